@@ -1,0 +1,60 @@
+import js from "@eslint/js";
+import reactHooks from "eslint-plugin-react-hooks";
+import tseslint from "typescript-eslint";
+
+/** Each folder of lib, and the folders it may import. See docs/architecture.md. */
+const layers = {
+  model: [],
+  kube: ["model"],
+  cluster: ["model", "kube"],
+  plan: ["model"],
+  probe: ["model", "kube"],
+  diagnosis: ["model"],
+  matrix: ["model"],
+  store: ["model"],
+  share: ["model", "matrix"],
+  runs: ["model", "kube", "cluster", "plan", "probe", "diagnosis", "store"],
+  auth: ["model"],
+  server: ["model", "auth", "runs"],
+  cli: ["model", "matrix", "share", "runs", "server"],
+};
+
+function onlyImports(files, allowed, ...more) {
+  const folders = Object.keys(layers).filter((folder) => !allowed.includes(folder));
+  const upward = {
+    regex: `^(@/lib/|(\\.\\./)+)(${folders.join("|")})/`,
+    message: "Imports point one way: see docs/architecture.md.",
+  };
+  return {
+    files,
+    ignores: ["**/*.test.ts", "**/fixtures/**"],
+    rules: { "no-restricted-imports": ["error", { patterns: [upward, ...more] }] },
+  };
+}
+
+const noReact = { regex: "^(react|@/app|@/components)", message: "lib imports no React." };
+
+export default tseslint.config(
+  { ignores: [".next", "dist", "test-results", "next-env.d.ts"] },
+  js.configs.recommended,
+  tseslint.configs.strict,
+  { rules: { "no-undef": "off", eqeqeq: "error" } },
+  {
+    files: ["{app,components,lib}/**/*.{ts,tsx}"],
+    ignores: ["**/*.test.ts", "**/fixtures/**"],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-module-boundary-types": "error",
+      "@typescript-eslint/no-floating-promises": "error",
+      "@typescript-eslint/switch-exhaustiveness-check": [
+        "error",
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  { files: ["{app,components}/**/*.{ts,tsx}"], ...reactHooks.configs.flat.recommended },
+  ...Object.entries(layers).map(([folder, allowed]) =>
+    onlyImports([`lib/${folder}/**`], [folder, ...allowed], noReact),
+  ),
+  onlyImports(["components/**"], ["model", "matrix", "plan", "share", "diagnosis"]),
+);
