@@ -1,0 +1,51 @@
+# Faults between a pod and the DNS pods.
+
+fault_group_isolation() {
+  for node in node1 node2; do
+    drop $node 'ip saddr { 10.250.0.13, 10.250.0.14, 10.244.3.0/24, 10.244.4.0/24 } th dport 53'
+  done
+}
+
+fault_overlay_down() {
+  for n in 1 2 3 4; do drop node$n 'iifname eth0 ip saddr 10.244.0.0/16'; done
+}
+
+fault_tcp_blocked() {
+  for node in node1 node2; do drop $node 'tcp dport 53'; done
+}
+
+fault_packet_loss() { drop node4 'iifname eth0 udp sport 53 numgen random mod 100 < 30'; }
+
+fault_kubelet_unreachable() { drop node4 'tcp dport 10250'; }
+
+fault_proxy_rules_lost() {
+  stop proxy-node3
+  on node3 iptables -t nat -F KUBE-SERVICES
+  undo start_proxy node3
+}
+
+fault_udp_blocked() {
+  for node in node1 node2; do drop $node 'udp dport 53'; done
+}
+
+fault_replica_mute() { drop node2 "ip daddr $(dns_pod_on node2) th dport 53"; }
+
+fault_service_udp_loss() { drop node3 'ip daddr 10.96.0.10 udp dport 53 numgen random mod 100 < 20'; }
+
+fault_bridge_netfilter_off() {
+  on node1 sysctl -qw net.bridge.bridge-nf-call-iptables=0
+  undo on node1 sysctl -qw net.bridge.bridge-nf-call-iptables=1
+}
+
+# Nothing here enforces policies, so a rule does what this one says.
+fault_default_deny() {
+  kubectl apply -f - >/dev/null <<YAML
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: default-deny, namespace: default}
+spec: {podSelector: {}, policyTypes: [Egress]}
+YAML
+  undo "kubectl delete networkpolicy default-deny >/dev/null"
+  local n dns_pods="{ $(dns_pod_on node1), $(dns_pod_on node2) }"
+  for n in 1 2 3 4; do drop node$n "ip saddr 10.244.$n.0/24 ip saddr != $dns_pods"; done
+}
