@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { addOutcomes, OUTCOMES, RECORD_TYPES, type Outcome } from "./wire";
+
+export const Purpose = z.enum([
+  /** A name that every cluster has: tests the path to the server and nothing beyond it. */
+  "cluster-name",
+  /** The same name as A and AAAA from one socket, as glibc and musl send it. */
+  "paired",
+  /** A random label under the cluster domain, which no cache can answer. */
+  "uncached-cluster-name",
+  "outside-name",
+  "forward-zone",
+  "newest-service",
+  "search-domain",
+  "search-suffix",
+  "alias",
+  "alias-target",
+  "user-name",
+  "peer",
+]);
+export type Purpose = z.infer<typeof Purpose>;
+
+export const Target = z.object({
+  kind: z.enum(["nameserver", "service", "dns-pod", "node-cache", "upstream", "peer"]),
+  address: z.string().optional(),
+  port: z.number(),
+  /** The node that the server runs on. */
+  node: z.string().optional(),
+  pod: z.string().optional(),
+});
+export type Target = z.infer<typeof Target>;
+
+export const OutcomeCounts = z.partialRecord(z.enum(OUTCOMES), z.number());
+export const Latency = z.object({ min: z.number(), median: z.number(), max: z.number() });
+
+/** One node asking one server one question, several times. */
+export const Cell = z.object({
+  id: z.string(),
+  node: z.string(),
+  protocol: z.enum(["udp", "tcp"]),
+  question: z.object({
+    name: z.string(),
+    type: z.enum(RECORD_TYPES),
+    purpose: Purpose,
+    /** What the question stands for: the name as typed, the alias, the suffix or the zone. */
+    subject: z.string().optional(),
+  }),
+  target: Target,
+  /** The outcomes that count as a success, and the address that an answer must hold. */
+  expected: z.object({ outcomes: z.array(z.enum(OUTCOMES)), address: z.string().optional() }),
+  state: z.enum(["pass", "partial", "fail", "untested"]),
+  reason: z.string().optional(),
+  /** Set while the cell is in flight, and never in a finished report. */
+  pending: z.enum(["asking", "overdue"]).optional(),
+  sent: z.number(),
+  /** Expected outcomes that came in time. */
+  passed: z.number(),
+  /** Expected outcomes that came only after a stall. */
+  slow: z.number(),
+  outcomes: OutcomeCounts,
+  latencyMs: Latency.optional(),
+  answers: z.array(z.string()),
+  /** The second round, sent after a loss. Its queries are in the totals too. */
+  resample: z.object({ sent: z.number(), failed: z.number() }).optional(),
+});
+export type Cell = z.infer<typeof Cell>;
+
+/** A cell before it is asked. */
+export type Check = Pick<Cell, "id" | "node" | "protocol" | "question" | "target" | "expected"> & {
+  samples: number;
+};
+
+export function failedIn(cell: Cell): number {
+  return cell.sent - cell.passed;
+}
+
+export function isFailing(cell: Cell): boolean {
+  return cell.state === "fail" || cell.state === "partial";
+}
+
+/** The kernel rate-limits ICMP, so one refusal says more than the timeouts beside it. */
+const TELLING: Outcome[] = ["wrong-source", "connection-refused", "unreachable"];
+
+/** The failure that best describes these cells; none if they only stalled. */
+export function mainFailure(cells: Cell[]): Outcome | undefined {
+  const failures = addOutcomes(
+    ...cells.map(({ outcomes, expected }) =>
+      Object.fromEntries(
+        Object.entries(outcomes).filter(([kind]) => !expected.outcomes.includes(kind as Outcome)),
+      ),
+    ),
+  );
+  const seen = OUTCOMES.filter((kind) => failures[kind]);
+  return (
+    TELLING.find((kind) => seen.includes(kind)) ??
+    seen.sort((a, b) => (failures[b] ?? 0) - (failures[a] ?? 0))[0]
+  );
+}
+
+const OUTCOME_WORDS: Partial<Record<Outcome, string>> = {
+  nxdomain: "NXDOMAIN",
+  servfail: "SERVFAIL",
+  refused: "REFUSED",
+  empty: "empty answer",
+  "connection-refused": "port closed",
+};
+
+export function outcomeWord(outcome: Outcome | undefined): string {
+  return outcome ? (OUTCOME_WORDS[outcome] ?? outcome.replace("-", " ")) : "slow";
+}

@@ -1,0 +1,59 @@
+import { byName, unique } from "./lists";
+import type { Labels } from "./selector";
+import type { Node } from "./snapshot";
+
+const ZONE = "topology.kubernetes.io/zone";
+
+/** Providers name the idea differently: nodegroup, nodepool, agentpool, instancegroup… */
+const GROUP_KEY =
+  /(node-?group|node-?pool|agent-?pool|instance-?group|machine-?set|pool)(-name)?$/i;
+
+/** Lower is more telling about how nodes were provisioned and firewalled. */
+function rank(key: string): number {
+  if (GROUP_KEY.test(key)) return 0;
+  if (key === ZONE) return 1;
+  return /(^|\.)kubernetes\.io\//.test(key) ? 3 : 2;
+}
+
+function byRank(a: string, b: string): number {
+  return rank(a) - rank(b) || byName(a, b);
+}
+
+/** The label keys that split the nodes into groups, the most telling first. */
+export function groupKeys(nodes: Node[]): string[] {
+  return unique(nodes.flatMap((node) => Object.keys(node.labels)))
+    .filter((key) => {
+      const groups = new Set(nodes.map((node) => node.labels[key])).size;
+      return groups > 1 && (groups < nodes.length || rank(key) < 2);
+    })
+    .sort(byRank);
+}
+
+export function defaultGroupKey(nodes: Node[]): string | undefined {
+  return groupKeys(nodes).find((key) => rank(key) < 2);
+}
+
+export function shortKey(key: string): string {
+  return key.slice(key.lastIndexOf("/") + 1);
+}
+
+/** The labels that every failing node has and no healthy node does, the most telling first. */
+export function sharedLabels(failing: Node[], healthy: Node[]): Labels {
+  const [first] = failing;
+  if (!first || healthy.length === 0) return {};
+  const shared = Object.entries(first.labels).filter(
+    ([key, value]) =>
+      key !== "kubernetes.io/hostname" &&
+      value !== first.name &&
+      failing.every((node) => node.labels[key] === value) &&
+      healthy.every((node) => node.labels[key] !== value),
+  );
+  return Object.fromEntries(shared.sort(([a], [b]) => byRank(a, b)));
+}
+
+/** Why no probe can run on the node, if that is known beforehand. */
+export function whyNotTestable(node: Node): string | undefined {
+  if (node.os !== "linux") return `The probe needs Linux, and this node runs ${node.os}.`;
+  if (!node.ready) return `The node is NotReady: ${node.notReadyReason ?? "no reason given"}`;
+  return undefined;
+}

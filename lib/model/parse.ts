@@ -1,0 +1,12 @@
+import type { z } from "zod";
+import { Problem } from "./problem";
+
+/** Parses what a person or script sent, and refuses it with every reason at once. */
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const reasons = result.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length > 0 ? `${String(path[0])}: ${message}` : message));
+  throw new Problem("invalid_request", reasons.join("; "));
+}

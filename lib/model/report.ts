@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { Cell } from "./cell";
+import { Finding, Step } from "./finding";
+import { groupBy } from "./lists";
+import { RECORD_TYPES } from "./wire";
+import { Resolver } from "./resolver";
+import { Labels } from "./selector";
+import { Snapshot } from "./snapshot";
+
+export const NodeResult = z.object({
+  name: z.string(),
+  tested: z.boolean(),
+  reason: z.string().optional(),
+  /** False for a node that no probe can run on: NotReady, or not Linux. */
+  testable: z.boolean(),
+  phase: z.enum(["starting", "testing", "done"]),
+  probe: z
+    .object({
+      pod: z.string(),
+      via: z.enum(["attach", "termination-message"]),
+      /** Why attach could not be used. */
+      note: z.string().optional(),
+      address: z.string().optional(),
+      labels: Labels,
+      /** A warm pod keeps the resolv.conf that it was born with. */
+      ageSeconds: z.number(),
+    })
+    .optional(),
+  /** What pods on this node are given. */
+  resolver: Resolver.optional(),
+  /** The node's own resolvers, read where a DNS pod forwards to them. */
+  hostResolver: Resolver.optional(),
+});
+export type NodeResult = z.infer<typeof NodeResult>;
+
+export const Status = z.enum(["running", "complete", "cancelled", "interrupted", "failed"]);
+export type Status = z.infer<typeof Status>;
+
+export const Verdict = z.enum(["healthy", "degraded", "broken", "inconclusive"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Report = z.object({
+  formatVersion: z.literal(1),
+  id: z.string(),
+  status: Status,
+  verdict: Verdict.nullable(),
+  /** The verdict in one sentence. */
+  summary: z.string(),
+  error: z
+    .object({ code: z.string(), message: z.string(), hint: z.string().optional() })
+    .optional(),
+  context: z.string(),
+  startedAt: z.string(),
+  finishedAt: z.string().optional(),
+  request: z.object({
+    nodes: z.array(z.string()),
+    selector: z.string().optional(),
+    names: z.array(z.string()),
+    type: z.enum(RECORD_TYPES).optional(),
+  }),
+  setup: z.object({
+    namespace: z.string(),
+    probeImage: z.string(),
+    /** Absent when outside names are turned off. */
+    outsideName: z.string().optional(),
+  }),
+  /** Nodes that sampling left out. They are not planned, so they do not affect the verdict. */
+  leftOut: z.number(),
+  /** True when DNS pods changed under a failing first pass, so that the tests were run again. */
+  retested: z.boolean(),
+  nodes: z.array(NodeResult),
+  cells: z.array(Cell),
+  findings: z.array(Finding),
+  /** Tests to run by hand, when the cluster refused every probe pod. */
+  manualSteps: z.array(Step),
+  snapshot: Snapshot,
+});
+export type Report = z.infer<typeof Report>;
+
+export const HISTORY_PAGE = 50;
+
+/** A line of the history page. */
+export type RunSummary = Pick<
+  Report,
+  "id" | "status" | "verdict" | "summary" | "context" | "startedAt"
+>;
+
+/** The data of one server-sent event. */
+export interface Progress {
+  status: Status;
+  verdict: Verdict | null;
+  nodes: { name: string; phase: NodeResult["phase"]; done: number; total: number }[];
+}
+
+export function progressOf({ status, verdict, nodes, cells }: Report): Progress {
+  const byNode = groupBy(cells, (cell) => cell.node);
+  return {
+    status,
+    verdict,
+    nodes: nodes.map(({ name, phase }) => {
+      const own = byNode.get(name) ?? [];
+      return { name, phase, done: own.filter((cell) => !cell.pending).length, total: own.length };
+    }),
+  };
+}
+
+/** The answer of `GET /api/cluster`: a Snapshot, and what it reveals before any probe. */
+export type ClusterView = Snapshot & { findings: Finding[] };

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { Domain } from "./names";
+import { formatSelector, parseSelector } from "./selector";
+import { messageOf } from "./problem";
+
+const NAME = "[a-z0-9](?:[a-z0-9-]*[a-z0-9])?";
+const lowerCase = z.string().trim().toLowerCase().max(300);
+
+const PodSelector = z
+  .string()
+  .trim()
+  .max(1000)
+  .transform((text, context) => {
+    const [, namespace, labels = ""] = new RegExp(`^(${NAME})/(.+)$`).exec(text) ?? [];
+    try {
+      if (!namespace) throw new Error("write it as NAMESPACE/SELECTOR");
+      return `${namespace}/${formatSelector(parseSelector(labels))}`;
+    } catch (error) {
+      context.addIssue({ code: "custom", message: messageOf(error) });
+      return z.NEVER;
+    }
+  });
+
+/** What can be saved for one kubeconfig context. A flag or variable wins over a saved value. */
+export const ContextSettings = z
+  .strictObject({
+    namespace: lowerCase.regex(new RegExp(`^${NAME}$`), "not a namespace's name"),
+    probeImage: z.string().trim().max(500).regex(/^\S+$/, "not an image reference"),
+    /** YAML or JSON, merged into the probe pod. */
+    overlay: z.string().max(16_384),
+    /** `off` leaves outside names untested. */
+    outsideName: Domain,
+    dnsService: lowerCase.regex(new RegExp(`^${NAME}/${NAME}$`), "write it as NAMESPACE/NAME"),
+    dnsPods: PodSelector,
+    clusterDomain: Domain,
+  })
+  .partial();
+export type ContextSettings = z.infer<typeof ContextSettings>;
+
+export const DEFAULT_PROBE_IMAGE = "node:22-slim";
+export const DEFAULT_OUTSIDE_NAME = "example.com";
+
+export type Settings = ContextSettings & {
+  namespace: string;
+  probeImage: string;
+  outsideName: string;
+};
+
+export interface SettingsView {
+  context: string;
+  effective: Settings;
+  saved: ContextSettings;
+  /** The settings that a flag or variable fixes. */
+  fixed: string[];
+}
+
+/** Splits `NAMESPACE/REST`. */
+export function splitNamespace(text: string): [namespace: string, rest: string] {
+  const slash = text.indexOf("/");
+  return [text.slice(0, slash), text.slice(slash + 1)];
+}
+
+/** How hard tests may press on DNS. Shared by all runs of one process. */
+export const Budgets = z.object({
+  /** Queries a second to each DNS pod. */
+  podRate: z.coerce.number().min(10).default(1000),
+  /** Queries a second that travel on to an upstream, after a burst. */
+  upstreamRate: z.coerce.number().min(1).default(30),
+  upstreamBurst: z.coerce.number().min(1).default(100),
+  /** Such queries in flight at each replica. dnsmasq allows 150 in all. */
+  upstreamInFlight: z.coerce.number().min(1).default(25),
+});
+export type Budgets = z.infer<typeof Budgets>;
+
+export function outsideNameOf({ outsideName }: Settings): string | undefined {
+  return outsideName === "off" ? undefined : outsideName;
+}
