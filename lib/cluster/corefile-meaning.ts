@@ -1,0 +1,63 @@
+import { canonical, isAddress } from "@/lib/model/address";
+import { unique, uniqueBy } from "@/lib/model/lists";
+import { isUnder, withoutDot } from "@/lib/model/names";
+import type { Config, Forward } from "@/lib/model/snapshot";
+import type { Directive } from "./corefile";
+
+function zoneName(text: string): string {
+  return withoutDot(text.toLowerCase()) || ".";
+}
+
+/** The zones that a server block serves over plain DNS, from keys such as `dns://example.org:53`. */
+function keysOf({ words }: Directive): { zone: string; port: number }[] {
+  return words
+    .flatMap((word) => word.split(","))
+    .filter((key) => key && !/^(?!dns:)\w+:\/\//.test(key))
+    .map((key) => {
+      const [, zone = "", port = "53"] = /^(?:dns:\/\/)?(.*?)(?::(\d+))?$/s.exec(key) ?? [];
+      return { zone: zoneName(zone), port: Number(port) };
+    });
+}
+
+function named(block: Directive[], ...names: string[]): Directive[] {
+  return block.filter(({ words }) => names.includes(words[0] ?? ""));
+}
+
+/** Leaves out reverse zones, written as .arpa names or as ranges, and unfilled placeholders. */
+export function isForwardZone(zone: string): boolean {
+  return /^[a-z0-9-]+(\.[a-z0-9_-]+)*$/.test(zone) && !/(in-addr|ip6)\.arpa$/.test(zone);
+}
+
+function domainsOf(server: Directive): string[] {
+  return named(server.block, "kubernetes").flatMap(({ words }) =>
+    words.length > 1 ? words.slice(1).map(zoneName) : keysOf(server).map(({ zone }) => zone),
+  );
+}
+
+/** `proxy` is the name that `forward` had before CoreDNS 1.5. */
+function forwardsOf(server: Directive): Forward[] {
+  return named(server.block, "forward", "proxy").flatMap(({ words, block }) => {
+    const [, from = ".", ...to] = words;
+    const limit = Number(named(block, "max_concurrent")[0]?.words[1]);
+    return keysOf(server).map(({ zone }) => ({
+      zone: isUnder(zone, zoneName(from)) ? zone : zoneName(from),
+      to,
+      maxConcurrent: limit > 0 ? limit : undefined,
+    }));
+  });
+}
+
+/** What a Corefile's server blocks say that tests and diagnosis need. */
+export function meaningOf(servers: Directive[]): Omit<Config, "files"> & { binds: string[] } {
+  const serving = servers.filter((server) => domainsOf(server).length > 0);
+  return {
+    domains: unique(serving.flatMap(domainsOf).filter(isForwardZone)),
+    ports: unique((serving.length > 0 ? serving : servers).flatMap(keysOf).map(({ port }) => port)),
+    forwards: uniqueBy(servers.flatMap(forwardsOf), ({ zone }) => zone),
+    binds: unique(
+      servers
+        .flatMap(({ block }) => named(block, "bind"))
+        .flatMap(({ words }) => words.filter(isAddress).map(canonical)),
+    ),
+  };
+}

@@ -1,0 +1,69 @@
+import type { z } from "zod";
+import type { Api } from "@/lib/kube/api";
+import type { Resource } from "@/lib/kube/resource";
+import { unique, uniqueBy } from "@/lib/model/lists";
+import { isProblem, messageOf } from "@/lib/model/problem";
+import { formatSelector, type Selector } from "@/lib/model/selector";
+import type { Gap } from "@/lib/model/snapshot";
+import { PodObject } from "@/lib/kube/objects/pod";
+
+/** Reads parts of the cluster. A part that cannot be read becomes a Gap, and the rest goes on. */
+export class Reader {
+  private readonly noted: Gap[] = [];
+
+  constructor(readonly api: Api) {}
+
+  get gaps(): Gap[] {
+    return uniqueBy(this.noted, ({ part, message }) => `${part} ${message}`);
+  }
+
+  note(part: Gap["part"], error: unknown): void {
+    if (isProblem(error, "api_unauthorized", "credentials_failed", "api_unreachable")) throw error;
+    this.noted.push({
+      part,
+      forbidden: isProblem(error, "api_forbidden"),
+      message: messageOf(error),
+    });
+  }
+
+  async list<T>(
+    part: Gap["part"],
+    target: Resource,
+    item: z.ZodType<T>,
+    query?: { labelSelector?: string; fieldSelector?: string },
+  ): Promise<T[]> {
+    try {
+      return await this.api.list(target, item, query);
+    } catch (error) {
+      this.note(part, error);
+      return [];
+    }
+  }
+
+  /** Lists across the cluster or, for a user who may not, in the given namespaces. */
+  async listEverywhere<T>(
+    part: Gap["part"],
+    resource: Resource["resource"],
+    item: z.ZodType<T>,
+    namespaces: string[],
+  ): Promise<T[]> {
+    try {
+      return await this.api.list({ resource }, item);
+    } catch (error) {
+      this.note(part, error);
+      const lists = unique(namespaces).map((namespace) =>
+        this.api.list({ resource, namespace }, item).catch(() => []),
+      );
+      return (await Promise.all(lists)).flat();
+    }
+  }
+
+  pods(namespace: string, selector: Selector, node?: string): Promise<PodObject[]> {
+    // An empty selector would match every pod; on a Service it matches none.
+    if (selector.length === 0) return Promise.resolve([]);
+    return this.list("pods", { resource: "pods", namespace }, PodObject, {
+      labelSelector: formatSelector(selector),
+      fieldSelector: node && `spec.nodeName=${node}`,
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import type { RequestOptions } from "node:https";
+import { PassThrough, type Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import WebSocket from "ws";
+import { refusal } from "./failures";
+
+/** With a kubelet that cannot be reached, the API server itself gives up only after 30 s. */
+const HANDSHAKE_MS = 4000;
+
+/** In the channel protocol, the first byte of each frame says which stream it belongs to. */
+const STDIN = 0;
+const STDOUT = 1;
+
+export interface Attachment {
+  /** Ends when the connection does, for whatever reason. */
+  stdout: Readable;
+  write(data: string): void;
+  close(): void;
+}
+
+/** The library's Attach has no handshake deadline and never reports a dropped connection. */
+export function openAttach(
+  url: URL,
+  options: RequestOptions,
+  permission: string,
+): Promise<Attachment> {
+  const socket = new WebSocket(url, "v4.channel.k8s.io", {
+    ...(options as WebSocket.ClientOptions),
+    maxPayload: 1024 * 1024,
+  });
+  const stdout = new PassThrough();
+  socket.on("message", (frame: Buffer) => {
+    if (frame[0] === STDOUT) stdout.write(frame.subarray(1));
+  });
+  socket.on("close", () => stdout.end());
+
+  return new Promise((resolve, reject) => {
+    const fail = (error: unknown): void => {
+      clearTimeout(deadline);
+      reject(error);
+      socket.terminate();
+    };
+    const deadline = setTimeout(
+      () => fail(new Error(`the API server did not reach the kubelet in ${HANDSHAKE_MS / 1000} s`)),
+      HANDSHAKE_MS,
+    );
+    socket.on("error", fail);
+    socket.on("unexpected-response", (_request, response) => {
+      text(response).then(
+        (body) => fail(refusal(response.statusCode ?? 0, body, permission)),
+        fail,
+      );
+    });
+    socket.on("open", () => {
+      clearTimeout(deadline);
+      resolve({
+        stdout,
+        write: (data) => socket.send(Buffer.concat([Buffer.of(STDIN), Buffer.from(data)])),
+        close: () => socket.terminate(),
+      });
+    });
+  });
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { canonical, isAddress } from "@/lib/model/address";
+import { withoutDot } from "@/lib/model/names";
+import { Labels } from "@/lib/model/selector";
+import type { Service, Slice } from "@/lib/model/snapshot";
+import { listOrNone, Meta, optionalText } from "./meta";
+
+export interface ServiceObject {
+  service: Service;
+  labels: Labels;
+  externalName?: string;
+  createdAt: string;
+}
+
+export const ServiceObject: z.ZodType<ServiceObject> = z
+  .object({
+    metadata: Meta,
+    spec: z.object({
+      type: optionalText,
+      clusterIPs: listOrNone(z.string()),
+      selector: Labels.default({}),
+      externalName: optionalText,
+      internalTrafficPolicy: optionalText,
+      ports: listOrNone(
+        z.object({
+          name: optionalText,
+          protocol: z.string(),
+          port: z.number(),
+          targetPort: z.union([z.number(), z.string()]),
+        }),
+      ),
+    }),
+  })
+  .transform(({ metadata, spec }) => ({
+    labels: metadata.labels,
+    createdAt: metadata.creationTimestamp,
+    externalName: spec.type === "ExternalName" ? withoutDot(spec.externalName ?? "") : undefined,
+    service: {
+      namespace: metadata.namespace,
+      name: metadata.name,
+      addresses: spec.clusterIPs.filter(isAddress).map(canonical),
+      selector: spec.selector,
+      ports: spec.ports,
+      localOnly: spec.internalTrafficPolicy === "Local",
+    },
+  }));
+
+export const SliceObject: z.ZodType<Slice> = z
+  .object({
+    metadata: Meta,
+    endpoints: listOrNone(
+      z.object({
+        addresses: z.array(z.string()),
+        conditions: z.object({ ready: z.boolean().nullish() }).optional(),
+        targetRef: z.object({ name: optionalText }).optional(),
+        nodeName: optionalText,
+      }),
+    ),
+  })
+  .transform(({ metadata, endpoints }) => ({
+    name: metadata.name,
+    endpoints: endpoints.map(({ addresses, conditions, targetRef, nodeName }) => ({
+      // kube-proxy uses only the first address, and takes an absent condition as ready.
+      address: canonical(addresses[0] ?? ""),
+      ready: conditions?.ready ?? true,
+      pod: targetRef?.name,
+      node: nodeName,
+    })),
+  }));
