@@ -1,0 +1,61 @@
+import type { Check, Purpose, Target } from "@/lib/model/cell";
+import type { Resolver } from "@/lib/model/resolver";
+import type { Snapshot } from "@/lib/model/snapshot";
+import type { Outcome } from "@/lib/model/wire";
+
+/** What a run knows before any probe speaks. */
+export interface Scope {
+  snapshot: Snapshot;
+  /** The nodes that get a probe. */
+  nodes: string[];
+  outsideName?: string;
+  /** Set by hand. */
+  clusterDomain?: string;
+}
+
+/** What one probe found in its pod. */
+export interface Vantage {
+  node: string;
+  resolver: Resolver;
+  apiAddress?: string;
+  addresses: string[];
+}
+
+/** For a random label: whichever of these comes back, a server that knows the zone has replied. */
+export const ANY_REPLY: Outcome[] = ["nxdomain", "empty", "answer"];
+
+/** The least that tells a failure from one lost packet. */
+export const TWICE = 2;
+
+const TRAVEL_UPSTREAM: Purpose[] = [
+  "outside-name",
+  "forward-zone",
+  "search-suffix",
+  "search-domain",
+  "alias",
+  "alias-target",
+  "user-name",
+];
+
+export function mayTravelUpstream({ question }: Pick<Check, "question">): boolean {
+  return TRAVEL_UPSTREAM.includes(question.purpose);
+}
+
+/** With its upstream down CoreDNS says SERVFAIL after 6 s. A shorter wait would blame the wrong hop. */
+export function timeoutOf(check: Pick<Check, "question">): number {
+  return mayTravelUpstream(check) ? 7000 : 2000;
+}
+
+export function serverId({ kind, address, port }: Target): string {
+  return `${kind}@${address}:${port}`;
+}
+
+export function checkOf(
+  check: Omit<Check, "id" | "protocol"> & { protocol?: Check["protocol"] },
+): Check {
+  const { node, target, question, protocol = "udp" } = check;
+  const id = [node, serverId(target), question.purpose, question.subject, protocol]
+    .filter(Boolean)
+    .join("/");
+  return { ...check, id, protocol };
+}

@@ -1,0 +1,168 @@
+import { addressType, isAddress, reverseName } from "@/lib/model/address";
+import type { Check, Target } from "@/lib/model/cell";
+import { spread, unique, uniqueBy } from "@/lib/model/lists";
+import { isUnder } from "@/lib/model/names";
+import { isServing, qualified } from "@/lib/model/pods";
+import { clusterDomainOf, inheritedSuffixes, searchOrder } from "@/lib/model/resolver";
+import type { Forward } from "@/lib/model/snapshot";
+import { RANDOM_LABEL, type RecordType } from "@/lib/model/wire";
+import { ANY_REPLY, checkOf, TWICE, type Scope, type Vantage } from "./check";
+import { apiServiceQuestion, domainFor, nameserversOf, replicasFor, serversFor } from "./paths";
+
+/** Shared among the nodes that ask, so that a dead upstream never has more than its budget in flight. */
+const OUTSIDE_SAMPLES_PER_REPLICA = 12;
+const MAX_ZONES = 10;
+
+/** Forward zones other than the root, the cluster's own and reverse zones. */
+export function stubZones({ snapshot: { dns } }: Scope): Forward[] {
+  return dns.config.forwards
+    .filter(({ zone }) => /^[\w-]+(\.[\w-]+)*$/.test(zone) && !isUnder(zone, "arpa"))
+    .filter(({ zone }) => !dns.config.domains.some((domain) => isUnder(zone, domain)))
+    .slice(0, MAX_ZONES);
+}
+
+export function randomUnder(
+  zone: string,
+  purpose: "outside-name" | "forward-zone" | "search-suffix",
+): Check["question"] {
+  return { name: `${RANDOM_LABEL}.${zone}`, type: "A", purpose, subject: zone };
+}
+
+/** One address of each replica in service. */
+function servingTargets(scope: Scope, vantage: Vantage): Target[] {
+  const serving = scope.snapshot.dns.pods.filter(isServing).map(({ name }) => name);
+  const targets = serversFor(scope, vantage).filter(
+    ({ kind, pod = "" }) => kind === "dns-pod" && serving.includes(pod),
+  );
+  return uniqueBy(targets, ({ pod }) => pod);
+}
+
+/** The nodes that put questions to a replica, its own first: that one gets through when the network does not. */
+function askersOf(scope: Scope, target: Target): string[] {
+  const asking = scope.nodes.filter((node) =>
+    replicasFor(scope, node).some(({ name }) => name === target.pod),
+  );
+  const own = asking.filter((node) => node === target.node);
+  return unique([...own, ...spread(asking, OUTSIDE_SAMPLES_PER_REPLICA)]).slice(
+    0,
+    OUTSIDE_SAMPLES_PER_REPLICA,
+  );
+}
+
+function throughReplica(scope: Scope, vantage: Vantage, target: Target): Check[] {
+  const { node } = vantage;
+  const askers = askersOf(scope, target);
+  const rank = askers.indexOf(node);
+  const { newest } = scope.snapshot.services;
+  const checks: Check[] = [];
+
+  if (rank >= 0 && scope.outsideName) {
+    const samples = Math.floor(OUTSIDE_SAMPLES_PER_REPLICA / askers.length);
+    const question = randomUnder(scope.outsideName, "outside-name");
+    checks.push(checkOf({ node, target, question, expected: { outcomes: ANY_REPLY }, samples }));
+  }
+  if (rank !== 0 && rank !== 1) return checks;
+
+  for (const { zone } of stubZones(scope)) {
+    const question = randomUnder(zone, "forward-zone");
+    checks.push(
+      checkOf({ node, target, question, expected: { outcomes: ANY_REPLY }, samples: TWICE }),
+    );
+  }
+  if (newest) {
+    const question: Check["question"] = {
+      name: `${newest.name}.${newest.namespace}.svc.${domainFor(scope, vantage)}`,
+      type: addressType(newest.address),
+      purpose: "newest-service",
+      subject: qualified(newest),
+    };
+    const expected: Check["expected"] = { outcomes: ["answer"], address: newest.address };
+    checks.push(checkOf({ node, target, question, expected, samples: TWICE }));
+  }
+  return checks;
+}
+
+function throughNameserver(scope: Scope, vantage: Vantage, target: Target): Check[] {
+  const { node, resolver } = vantage;
+  const ask = (question: Check["question"], expected: Check["expected"]): Check =>
+    checkOf({ node, target, question, expected, samples: TWICE });
+
+  const checks = inheritedSuffixes(resolver).map((suffix) =>
+    ask(randomUnder(suffix, "search-suffix"), { outcomes: ["nxdomain"] }),
+  );
+  if (scope.outsideName)
+    checks.push(ask(randomUnder(scope.outsideName, "outside-name"), { outcomes: ANY_REPLY }));
+
+  const own = clusterDomainOf(resolver);
+  if (own && own !== domainFor(scope, vantage)) {
+    const { question, expected } = apiServiceQuestion(vantage, own);
+    checks.push(ask({ ...question, purpose: "search-domain", subject: own }, expected));
+  }
+  return checks;
+}
+
+/** Tests of what servers say. Each is sent only once the path to its server has answered. */
+export function planNames(scope: Scope, vantage: Vantage): Check[] {
+  return [
+    ...nameserversOf(vantage)
+      .slice(0, 1)
+      .flatMap((target) => throughNameserver(scope, vantage, target)),
+    ...servingTargets(scope, vantage).flatMap((target) => throughReplica(scope, vantage, target)),
+  ];
+}
+
+/** Each ExternalName Service and its target, apart. One node asks for the whole cluster. */
+export function planAliases(scope: Scope, vantage: Vantage, target: Target): Check[] {
+  const domain = domainFor(scope, vantage);
+  return scope.snapshot.services.aliases.flatMap((alias) => {
+    const names = {
+      alias: `${alias.name}.${alias.namespace}.svc.${domain}`,
+      "alias-target": alias.target,
+    };
+    return (["alias", "alias-target"] as const).map((purpose) =>
+      checkOf({
+        node: vantage.node,
+        target,
+        question: { name: names[purpose], type: "A", purpose, subject: qualified(alias) },
+        expected: { outcomes: ["answer", "truncated"] },
+        samples: TWICE,
+      }),
+    );
+  });
+}
+
+/** The questions that a pod's resolver would try for a typed name, in order. */
+export function searchSteps(
+  scope: Scope,
+  vantage: Vantage,
+  typed: string,
+  type?: RecordType,
+): Check["question"][] {
+  const about = { purpose: "user-name", subject: typed } as const;
+  if (isAddress(typed)) return [{ ...about, name: reverseName(typed), type: "PTR" }];
+  const usual = apiServiceQuestion(vantage, domainFor(scope, vantage)).question.type;
+  return searchOrder(typed, vantage.resolver).map((name) => ({
+    ...about,
+    name,
+    type: type ?? usual,
+  }));
+}
+
+/** A typed name, once the search list has settled on it: as pods ask it, and at each replica. */
+export function planUserName(scope: Scope, vantage: Vantage, question: Check["question"]): Check[] {
+  const asked = { node: vantage.node, question, samples: TWICE };
+  // A truncated reply is the server's way of saying "ask over TCP", and no failure.
+  const overUdp = (target: Target): Check =>
+    checkOf({ ...asked, target, expected: { outcomes: ["answer", "truncated"] } });
+  return [
+    ...nameserversOf(vantage)
+      .slice(0, 1)
+      .flatMap((target) => [
+        overUdp(target),
+        checkOf({ ...asked, target, protocol: "tcp", expected: { outcomes: ["answer"] } }),
+      ]),
+    ...servingTargets(scope, vantage)
+      .filter((target) => askersOf(scope, target).includes(vantage.node))
+      .map(overUdp),
+  ];
+}

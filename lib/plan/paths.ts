@@ -1,0 +1,146 @@
+import { addressType, familyOf } from "@/lib/model/address";
+import type { Check, Target } from "@/lib/model/cell";
+import { isLive, listeningPort } from "@/lib/model/pods";
+import { clusterDomainOf } from "@/lib/model/resolver";
+import type { Pod } from "@/lib/model/snapshot";
+import { RANDOM_LABEL } from "@/lib/model/wire";
+import { checkOf, TWICE, type Scope, type Vantage } from "./check";
+
+/** A single query passes on a node that loses 30%. */
+const UDP_SAMPLES = 30;
+const TCP_SAMPLES = 3;
+const PAIRED_SAMPLES = 10;
+const REPLICAS_PER_ROW = 12;
+
+/** The domain that DNS serves, as far as we know; the node's own where that is one of them. */
+export function domainFor({ snapshot, clusterDomain }: Scope, { resolver }: Vantage): string {
+  const served = snapshot.dns.config.domains;
+  const own = clusterDomainOf(resolver);
+  return (
+    clusterDomain ?? served.find((domain) => domain === own) ?? served[0] ?? own ?? "cluster.local"
+  );
+}
+
+/** The name that every cluster has, and the answer that it must give. */
+export function apiServiceQuestion(
+  { apiAddress, addresses }: Vantage,
+  domain: string,
+): Pick<Check, "question" | "expected"> {
+  return {
+    question: {
+      name: `kubernetes.default.svc.${domain}`,
+      type: addressType(apiAddress ?? addresses[0] ?? ""),
+      purpose: "cluster-name",
+    },
+    expected: { outcomes: ["answer"], address: apiAddress },
+  };
+}
+
+/** With many replicas, a row asks its node's own and a share of the rest, so that all are asked by someone. */
+export function replicasFor({ snapshot, nodes }: Scope, node: string): Pod[] {
+  const pods = snapshot.dns.pods.filter(isLive);
+  const perRow = Math.max(REPLICAS_PER_ROW, Math.ceil((2 * pods.length) / nodes.length));
+  const start = nodes.indexOf(node) * perRow;
+  return pods.filter(
+    (pod, index) =>
+      pod.node === node || (((index - start) % pods.length) + pods.length) % pods.length < perRow,
+  );
+}
+
+export function nameserversOf({ resolver }: Vantage): Target[] {
+  return resolver.nameservers.map((address) => ({ kind: "nameserver", address, port: 53 }));
+}
+
+function serviceTargets({ snapshot: { dns, nodeCache } }: Scope, { resolver }: Vantage): Target[] {
+  const addresses = dns.service?.addresses ?? [];
+  // Where DNS is managed outside the cluster, an empty Service is left behind that no pod uses.
+  const unused =
+    dns.pods.length === 0 &&
+    !nodeCache &&
+    resolver.nameservers.length > 0 &&
+    !addresses.some((address) => resolver.nameservers.includes(address));
+  return unused ? [] : addresses.map((address) => ({ kind: "service", address, port: 53 }));
+}
+
+function cacheTargets({ snapshot: { dns, nodeCache } }: Scope, node: string): Target[] {
+  const pod = nodeCache?.pods.find((each) => each.node === node && isLive(each));
+  if (!nodeCache || !pod) return [];
+  // In iptables mode the cache holds the Service's address too, which has a column already.
+  const addresses = pod.hostNetwork
+    ? nodeCache.addresses.filter((address) => !dns.service?.addresses.includes(address))
+    : pod.addresses;
+  return addresses.map((address) => ({
+    kind: "node-cache",
+    address,
+    port: 53,
+    node,
+    pod: pod.name,
+  }));
+}
+
+function replicaTargets(scope: Scope, node: string): Target[] {
+  return replicasFor(scope, node).flatMap((pod) =>
+    pod.addresses.map((address) => ({
+      kind: "dns-pod" as const,
+      address,
+      port: listeningPort(scope.snapshot.dns, pod),
+      node: pod.node,
+      pod: pod.name,
+    })),
+  );
+}
+
+/** Every server between a pod on this node and cluster DNS. */
+export function serversFor(scope: Scope, vantage: Vantage): Target[] {
+  const families = vantage.addresses.map(familyOf);
+  const others = [
+    ...serviceTargets(scope, vantage),
+    ...cacheTargets(scope, vantage.node),
+    ...replicaTargets(scope, vantage.node),
+  ];
+  return [
+    ...nameserversOf(vantage),
+    ...others.filter(({ address = "" }) => families.includes(familyOf(address))),
+  ];
+}
+
+/** Tests of the way to each server, with names that need no upstream. */
+export function planPaths(scope: Scope, vantage: Vantage): Check[] {
+  const { node } = vantage;
+  const domain = domainFor(scope, vantage);
+  const { question, expected } = apiServiceQuestion(vantage, domain);
+
+  const paths = serversFor(scope, vantage).flatMap((target) => [
+    checkOf({ node, target, question, expected, samples: UDP_SAMPLES }),
+    checkOf({ node, target, question, expected, samples: TCP_SAMPLES, protocol: "tcp" }),
+  ]);
+  const asPodsAsk = nameserversOf(vantage)
+    .slice(0, 1)
+    .flatMap((target) => [
+      checkOf({
+        node,
+        target,
+        question: { ...question, purpose: "paired" },
+        expected,
+        samples: PAIRED_SAMPLES,
+      }),
+      checkOf({
+        node,
+        target,
+        question: {
+          ...question,
+          name: `${RANDOM_LABEL}.default.svc.${domain}`,
+          purpose: "uncached-cluster-name",
+        },
+        expected: { outcomes: ["nxdomain", "empty"] },
+        samples: 2 * TWICE,
+      }),
+    ]);
+  return [...paths, ...asPodsAsk];
+}
+
+/** The size of the second round. A hundred more queries find 5% loss 19 times in 20; a dead path needs few. */
+export function resampleSize(check: Check, passed: number): number {
+  if (passed === 0) return Math.min(10, check.samples);
+  return check.samples === UDP_SAMPLES ? 100 : 20;
+}

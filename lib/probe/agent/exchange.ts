@@ -1,0 +1,141 @@
+import { createSocket } from "node:dgram";
+import { connect, isIPv6 } from "node:net";
+import { encode, RECURSION_DESIRED, streamEncode, type Packet } from "dns-packet";
+import type { Outcome } from "@/lib/model/wire";
+import type { Batch } from "./protocol";
+import { readReply, sameAddress, type Query, type Reply } from "./reply";
+
+type Server = Pick<Batch, "server" | "port" | "timeoutMs">;
+
+interface Handlers {
+  packet(bytes: Buffer): void;
+  error(error: NodeJS.ErrnoException): void;
+  finish(reply: Reply): void;
+}
+
+function packetOf({ id, name, type }: Query): Packet {
+  return { id, type: "query", flags: RECURSION_DESIRED, questions: [{ name, type }] };
+}
+
+const NETWORK_ERRORS: Record<string, Outcome> = {
+  ECONNREFUSED: "connection-refused",
+  ECONNRESET: "connection-refused",
+  EPIPE: "connection-refused",
+  EHOSTUNREACH: "unreachable",
+  EHOSTDOWN: "unreachable",
+  ENETUNREACH: "unreachable",
+  EADDRNOTAVAIL: "unreachable",
+  EAFNOSUPPORT: "unreachable",
+  // A firewall rule or an eBPF hook on this host refused the packet.
+  EPERM: "unreachable",
+  EACCES: "unreachable",
+  ETIMEDOUT: "timeout",
+};
+
+/**
+ * Waits for a reply to every query, and gives that of the first. There is no retry. An error of the
+ * probe's own, such as running out of sockets, rejects: it says nothing about DNS.
+ */
+function awaitReplies(
+  queries: Query[],
+  timeoutMs: number,
+  open: (handlers: Handlers) => () => void,
+): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const replies = new Map<Query, Reply>();
+    let sawJunk = false;
+    let ended = false;
+    const end = (settle: () => void): void => {
+      if (ended) return;
+      ended = true;
+      clearTimeout(timer);
+      close();
+      settle();
+    };
+    const finish = (reply: Reply): void => end(() => resolve(reply));
+    // On a starved node, timers fire before sockets are read. Read them first.
+    const timer = setTimeout(
+      () => setImmediate(() => finish({ outcome: sawJunk ? "malformed" : "timeout" })),
+      timeoutMs,
+    );
+    const close = open({
+      finish,
+      packet(bytes) {
+        const before = replies.size;
+        for (const query of queries) {
+          const reply = readReply(bytes, query);
+          if (reply) replies.set(query, reply);
+        }
+        if (replies.size === before) sawJunk = true;
+        const first = queries[0] && replies.get(queries[0]);
+        if (first && replies.size === queries.length) finish(first);
+      },
+      error(error) {
+        const outcome = NETWORK_ERRORS[error.code ?? ""];
+        end(() => (outcome ? resolve({ outcome }) : reject(error)));
+      },
+    });
+  });
+}
+
+/** From a new source port. Only a connected socket learns of ICMP errors. */
+export function overUdp({ server, port, timeoutMs }: Server, queries: Query[]): Promise<Reply> {
+  return awaitReplies(queries, timeoutMs, (on) => {
+    const socket = createSocket(isIPv6(server) ? "udp6" : "udp4");
+    socket.on("message", on.packet).on("error", on.error);
+    socket.on("connect", () => {
+      for (const query of queries)
+        socket.send(encode(packetOf(query)), (error) => error && on.error(error));
+    });
+    socket.connect(port, server);
+    return () => socket.close();
+  });
+}
+
+/** Only an unconnected socket sees a reply that comes from the wrong address. */
+export function overUnconnectedUdp(
+  { server, port, timeoutMs }: Server,
+  query: Query,
+): Promise<Reply> {
+  return awaitReplies([query], timeoutMs, (on) => {
+    const socket = createSocket(isIPv6(server) ? "udp6" : "udp4");
+    socket.on("error", on.error).on("message", (bytes, from) => {
+      const expected = sameAddress(from.address, server) && from.port === port;
+      if (expected || !readReply(bytes, query)) return on.packet(bytes);
+      on.finish({
+        outcome: "wrong-source",
+        answers: [`reply from ${from.address} port ${from.port}`],
+      });
+    });
+    socket.send(encode(packetOf(query)), port, server, (error) => error && on.error(error));
+    return () => socket.close();
+  });
+}
+
+/** Calls `onMessage` with the first length-prefixed DNS message of a TCP stream. */
+export function firstMessage(onMessage: (bytes: Buffer) => void): (chunk: Buffer) => void {
+  let received = Buffer.alloc(0);
+  let complete = false;
+  return (chunk) => {
+    if (complete) return;
+    received = Buffer.concat([received, chunk]);
+    complete = received.length >= 2 && received.length >= 2 + received.readUInt16BE(0);
+    if (complete) onMessage(received.subarray(2, 2 + received.readUInt16BE(0)));
+  };
+}
+
+export function overTcp({ server, port, timeoutMs }: Server, query: Query): Promise<Reply> {
+  return awaitReplies([query], timeoutMs, (on) => {
+    const socket = connect({ host: server, port });
+    socket.on(
+      "data",
+      firstMessage((bytes) => on.finish(readReply(bytes, query) ?? { outcome: "malformed" })),
+    );
+    socket.on("error", on.error);
+    socket.on("end", () =>
+      on.finish({ outcome: socket.bytesRead > 0 ? "malformed" : "connection-refused" }),
+    );
+    socket.write(streamEncode(packetOf(query)));
+    return () => socket.destroy();
+  });
+}

@@ -1,0 +1,33 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { PEER_PORTS } from "@/lib/model/wire";
+import { runOnce } from "./one-shot";
+import { PLAN_VARIABLE, type Hello } from "./protocol";
+import { answerPeers } from "./responder";
+import { serve } from "./serve";
+
+async function main(): Promise<void> {
+  const plan = process.env[PLAN_VARIABLE];
+  const hello: Hello = {
+    resolvConf: readFileSync("/etc/resolv.conf", "utf8").slice(0, 4096),
+    apiAddress: process.env.KUBERNETES_SERVICE_HOST,
+    addresses: Object.values(networkInterfaces())
+      .flatMap((addresses) => addresses ?? [])
+      .filter(({ internal, scopeid }) => !internal && !scopeid)
+      .map(({ address }) => address),
+    ports: plan ? [] : await answerPeers(PEER_PORTS),
+  };
+  if (plan) writeFileSync("/dev/termination-log", await runOnce(plan, hello));
+  else await serve(process.stdin, process.stdout, hello);
+}
+
+// The first process of a container ignores every signal that it does not handle.
+process.on("SIGTERM", () => process.exit(0));
+
+main().then(
+  () => process.exit(0),
+  (error: unknown) => {
+    console.error(String(error));
+    process.exit(1);
+  },
+);

@@ -1,0 +1,58 @@
+import type { Outcome, Outcomes, RecordType } from "@/lib/model/wire";
+
+/** The same question to the same server, `count` times. */
+export interface Batch {
+  server: string;
+  port: number;
+  protocol: "udp" | "tcp";
+  name: string;
+  type: RecordType;
+  count: number;
+  timeoutMs: number;
+  /** The outcomes that are a success; only these are timed. */
+  accept: Outcome[];
+  /** An answer without this address is a wrong answer. */
+  address?: string;
+  /** Send A and AAAA together from one socket, and need both replies. */
+  paired?: boolean;
+}
+
+export interface Tally {
+  outcomes: Outcomes;
+  slow: number;
+  latencyMs?: { min: number; median: number; max: number };
+  answers: string[];
+  /** The longest that a cache may still hold any of these replies, in seconds. */
+  ttl: number;
+}
+
+export interface Hello {
+  resolvConf: string;
+  /** The address of the Service `kubernetes`, which the kubelet gives to every pod. */
+  apiAddress?: string;
+  addresses: string[];
+  /** The ports on which this probe answers its peers. */
+  ports: number[];
+}
+
+/** One JSON line each, on the agent's standard input. */
+export type Command =
+  | { type: "hello" }
+  | { type: "ping" }
+  | { type: "ask"; id: number; batch: Batch }
+  | { type: "cancel"; id: number };
+
+/** One JSON line each, on its standard output. */
+export type Message =
+  | { type: "hello"; hello: Hello }
+  | { type: "pong" }
+  | { type: "overdue" | "done"; id: number; tally: Tally }
+  | { type: "failed"; id: number; error: string };
+
+/** In one-shot mode: the batches come in this variable, and the result leaves in the termination message. */
+export const PLAN_VARIABLE = "DNSTRIAGE_PLAN";
+
+export interface OneShotResult {
+  hello: Hello;
+  tallies: Tally[];
+}

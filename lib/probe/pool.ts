@@ -1,0 +1,97 @@
+import type { Api } from "@/lib/kube/api";
+import { messageOf } from "@/lib/model/problem";
+import type { Pod } from "@/lib/model/snapshot";
+import type { Hello } from "./agent/protocol";
+import { CONTAINER, DEADLINE_SECONDS, type Template } from "./manifest";
+import { OneShot } from "./one-shot";
+import { probeContainer } from "./pod-status";
+import { ProbePods, type PodRequest } from "./pods";
+import { Probe } from "./probe";
+import { Session } from "./session";
+
+export const WARM_MS = 3 * 60_000;
+export const MAX_RUN_MS = 5 * 60_000;
+
+interface Warm {
+  pod: Pod;
+  hello: Hello;
+  session: Session;
+  bornAt: number;
+  users: number;
+  expiry?: NodeJS.Timeout;
+}
+
+/** Hands out probes, and keeps their pods warm between runs. */
+export class ProbePool {
+  private readonly pods: ProbePods;
+  private readonly warm = new Map<string, Warm>();
+
+  constructor(
+    private readonly api: Api,
+    template: Template,
+  ) {
+    this.pods = new ProbePods(api, template);
+  }
+
+  /** Rejects with the cluster's own reason when no probe can run on the node. */
+  async lease(request: PodRequest, fresh: boolean, signal: AbortSignal): Promise<Probe> {
+    const key = `${request.node} ${request.dnsPolicy}`;
+    const oneShot = new OneShot(this.pods, request);
+    const existing = this.warm.get(key);
+    const entry =
+      existing && !fresh && isReusable(existing) ? existing : await this.start(request, signal);
+
+    if (entry instanceof Error) {
+      const { pod, hello } = await oneShot.run([], signal);
+      return new Probe(pod, hello, oneShot, entry, () => {});
+    }
+
+    const replaced = this.warm.get(key);
+    this.warm.set(key, entry);
+    if (replaced && replaced !== entry) this.retire(key, replaced);
+    entry.users++;
+    clearTimeout(entry.expiry);
+    return new Probe(entry.pod, entry.hello, oneShot, entry.session, (keep) => {
+      entry.users--;
+      if (!keep || entry.session.lost || this.warm.get(key) !== entry)
+        return this.retire(key, entry);
+      if (entry.users === 0)
+        entry.expiry = setTimeout(() => this.retire(key, entry), WARM_MS).unref();
+    });
+  }
+
+  async close(): Promise<void> {
+    for (const { session } of this.warm.values()) session.close();
+    await this.pods.close();
+  }
+
+  /** Gives an Error, and does not reject, when the pod runs but cannot be talked to. */
+  private async start(request: PodRequest, signal: AbortSignal): Promise<Warm | Error> {
+    const bornAt = Date.now();
+    const pod = await this.pods.start(
+      request,
+      (each) => probeContainer(each)?.state === "running",
+      signal,
+    );
+    try {
+      const session = new Session(await this.api.attach(pod.namespace, pod.name, CONTAINER));
+      return { pod, session, hello: await session.hello(), bornAt, users: 0 };
+    } catch (error) {
+      void this.pods.remove(pod.name);
+      return new Error(messageOf(error));
+    }
+  }
+
+  /** Takes a pod out of service, and deletes it once its last user is done. */
+  private retire(key: string, entry: Warm): void {
+    if (this.warm.get(key) === entry) this.warm.delete(key);
+    if (entry.users > 0) return;
+    clearTimeout(entry.expiry);
+    entry.session.close();
+    void this.pods.remove(entry.pod.name);
+  }
+}
+
+function isReusable({ session, bornAt }: Warm): boolean {
+  return !session.lost && Date.now() + MAX_RUN_MS < bornAt + DEADLINE_SECONDS * 1000;
+}

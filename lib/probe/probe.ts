@@ -1,0 +1,36 @@
+import { messageOf } from "@/lib/model/problem";
+import type { Pod } from "@/lib/model/snapshot";
+import type { Batch, Hello, Tally } from "./agent/protocol";
+import type { OneShot } from "./one-shot";
+import type { Session } from "./session";
+
+/** One run's way of asking from one node: over attach while that works, then through one-shot pods. */
+export class Probe {
+  constructor(
+    readonly pod: Pod,
+    readonly hello: Hello,
+    private readonly oneShot: OneShot,
+    /** The open stream, or why there is none. */
+    private readonly session: Session | Error,
+    /** Hands the pod back. With `keep` it stays warm for the next run. */
+    readonly release: (keep: boolean) => void,
+  ) {}
+
+  /** Why attach cannot be used, once it cannot. */
+  get detached(): string | undefined {
+    const error = this.session instanceof Error ? this.session : this.session.lost;
+    return error && messageOf(error);
+  }
+
+  async ask(batch: Batch, signal: AbortSignal, onOverdue: (soFar: Tally) => void): Promise<Tally> {
+    signal.throwIfAborted();
+    if (!(this.session instanceof Error)) {
+      try {
+        return await this.session.ask(batch, signal, onOverdue);
+      } catch (error) {
+        if (error !== this.session.lost) throw error;
+      }
+    }
+    return this.oneShot.ask(batch, signal);
+  }
+}

@@ -1,0 +1,96 @@
+import { createInterface } from "node:readline";
+import type { Attachment } from "@/lib/kube/attach";
+import type { Batch, Command, Hello, Message, Tally } from "./agent/protocol";
+import { parseMessage } from "./messages";
+
+const PING_MS = 500;
+/** When the kubelet becomes unreachable, an open stream does not close. It only falls silent. */
+const SILENT_PINGS = 6;
+/** Node may still be starting when the stream opens. */
+const SILENT_PINGS_AT_START = 20;
+
+interface Waiter {
+  onMessage(message: Message): void;
+  onLost(error: Error): void;
+}
+
+const HELLO_ID = 0;
+
+/** A conversation with one agent over an attach stream. */
+export class Session {
+  private readonly waiters = new Map<number, Waiter>();
+  private readonly heartbeat = setInterval(() => this.beat(), PING_MS).unref();
+  private lastId = HELLO_ID;
+  private pingsLeft = SILENT_PINGS_AT_START;
+  /** Why the stream can no longer be used. */
+  lost?: Error;
+
+  constructor(private readonly stream: Attachment) {
+    createInterface({ input: stream.stdout })
+      .on("line", (line) => this.receive(line))
+      .on("close", () => this.close("the stream to the probe closed"));
+  }
+
+  hello(): Promise<Hello> {
+    return new Promise((resolve, reject) => {
+      const onMessage = (message: Message): void => {
+        if (message.type === "hello") resolve(message.hello);
+      };
+      this.request(HELLO_ID, { type: "hello" }, { onMessage, onLost: reject });
+    });
+  }
+
+  ask(batch: Batch, signal: AbortSignal, onOverdue: (soFar: Tally) => void): Promise<Tally> {
+    const id = ++this.lastId;
+    const cancel = (): void => {
+      this.send({ type: "cancel", id });
+      this.waiters.get(id)?.onLost(new Error("cancelled"));
+      this.waiters.delete(id);
+    };
+    signal.addEventListener("abort", cancel);
+    return new Promise<Tally>((resolve, reject) => {
+      const onMessage = (message: Message): void => {
+        if (message.type === "overdue") onOverdue(message.tally);
+        if (message.type === "done") resolve(message.tally);
+        if (message.type === "failed")
+          reject(new Error(`The probe could not send: ${message.error}`));
+      };
+      this.request(id, { type: "ask", id, batch }, { onMessage, onLost: reject });
+    }).finally(() => signal.removeEventListener("abort", cancel));
+  }
+
+  close(reason = "the probe was closed"): void {
+    if (this.lost) return;
+    this.lost = new Error(reason);
+    clearInterval(this.heartbeat);
+    this.stream.close();
+    for (const waiter of this.waiters.values()) waiter.onLost(this.lost);
+    this.waiters.clear();
+  }
+
+  private request(id: number, command: Command, waiter: Waiter): void {
+    if (this.lost) return waiter.onLost(this.lost);
+    this.waiters.set(id, waiter);
+    this.send(command);
+  }
+
+  private send(command: Command): void {
+    this.stream.write(`${JSON.stringify(command)}\n`);
+  }
+
+  private receive(line: string): void {
+    const message = parseMessage(line);
+    if (!message) return;
+    this.pingsLeft = SILENT_PINGS;
+    if (message.type === "pong") return;
+    const id = message.type === "hello" ? HELLO_ID : message.id;
+    this.waiters.get(id)?.onMessage(message);
+    if (message.type !== "overdue") this.waiters.delete(id);
+  }
+
+  private beat(): void {
+    if (this.waiters.size === 0) return;
+    if (this.pingsLeft-- === 0) return this.close("the probe stopped answering over attach");
+    this.send({ type: "ping" });
+  }
+}
