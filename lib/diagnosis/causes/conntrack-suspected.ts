@@ -1,0 +1,81 @@
+import { defined } from "@/lib/model/lists";
+import type { Cause } from "../cause";
+import { cellsOf } from "../direct";
+import { failureRate, fromCells, nodesOf, percent, who } from "../evidence";
+import { healthOf, isOk, isSilent } from "../health";
+import { fromLines, linesOf } from "../logs";
+
+export const conntrackSuspected: Cause = {
+  id: "conntrack-suspected",
+  effectOf: [
+    "stale-endpoint",
+    "packet-loss",
+    "service-misconfigured",
+    "service-routing",
+    "node-cache-failing",
+    "dns-overloaded",
+  ],
+  find(facts) {
+    const onlyUdp = defined(
+      facts
+        .routes("service")
+        .filter(({ node, tcp }) => isOk(tcp) && facts.podsAnswer(node, "udp"))
+        .map(({ udp }) => udp),
+    ).filter(
+      (cell) => healthOf(cell) === "lossy" && isSilent(cell) && !cell.outcomes["wrong-source"],
+    );
+    const onlyPaired = facts
+      .failed("paired")
+      .filter(
+        (cell) =>
+          isSilent(cell) && facts.routes("nameserver", cell.node).every(({ udp }) => isOk(udp)),
+      );
+    const cells = onlyUdp.length > 0 ? onlyUdp : onlyPaired;
+    if (cells.length === 0) return [];
+
+    const nodes = nodesOf([...onlyUdp, ...onlyPaired]);
+    const [node = ""] = nodes;
+    const lines = linesOf(facts, facts.snapshot.network.pods, "proxy-stale-flows");
+    const when =
+      onlyUdp.length > 0
+        ? "through the Service, and only over UDP"
+        : "when A and AAAA are sent from one socket";
+    return [
+      {
+        severity: "warning",
+        confidence: lines.length > 0 ? "likely" : "possible",
+        hop: "service",
+        title: `Connection tracking may be dropping DNS queries on ${who(facts, nodes)}`,
+        summary: `${percent(failureRate(cells))} of queries are lost, only ${when}. Applications see this as lookups that take 5 s.`,
+        nodes: facts.where(nodes),
+        evidence: [
+          ...fromCells(cells),
+          ...fromCells(cellsOf(facts.routes("dns-pod", node)), 1),
+          ...fromLines(lines),
+        ],
+        confirm: [
+          {
+            text: `On ${node}, see whether insert_failed or drop grows.`,
+            command:
+              "conntrack -S; sysctl net.netfilter.nf_conntrack_count net.netfilter.nf_conntrack_max",
+          },
+        ],
+        fix: [
+          { text: "Run NodeLocal DNSCache, whose queries skip connection tracking." },
+          {
+            text: "For glibc images, add the option single-request-reopen in the pod's dnsConfig. musl ignores it.",
+          },
+          {
+            text: "Clear the node's old flows to the Service.",
+            command: `conntrack -D -p udp --orig-dst ${cells[0]?.target.address}`,
+          },
+        ],
+        notRuledOut: [
+          "A rule for one dead backend among many: TCP had too few samples to meet it.",
+          "A rate limit on the Service's address.",
+        ],
+        explains: facts.inFront(nodes).filter((cell) => cell.protocol === "udp" && isSilent(cell)),
+      },
+    ];
+  },
+};

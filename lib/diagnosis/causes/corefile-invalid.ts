@@ -1,0 +1,112 @@
+import { uniqueBy } from "@/lib/model/lists";
+import type { ConfigFile } from "@/lib/model/snapshot";
+import { editConfigStep } from "../advice";
+import type { Cause, Draft } from "../cause";
+import { fromConfig, fromPods, logStep, whichReplicas } from "../evidence";
+import type { Facts } from "../facts";
+import { fromLines, isCrashing, lastWords, linesOf, RECENT_SECONDS, type Line } from "../logs";
+
+const RESTART_WARNING =
+  "The running pods hold the last good configuration in memory. Any pod that restarts will crash on the new one.";
+
+/** The file that an error names, as in `/etc/coredns/custom/log.override:2 - Error…`. */
+function fileAtFault({ dns: { config } }: Facts, line: Line | undefined): ConfigFile | undefined {
+  const named = config.files.find(({ key }) => line?.text.includes(`/${key}:`));
+  return named ?? config.files.find(({ syntaxError }) => syntaxError) ?? config.files[0];
+}
+
+/** Failed reloads that nothing has superseded: no later reload, and no later edit still on its way. */
+function standingFailures(facts: Facts): Line[] {
+  const lines = linesOf(
+    facts,
+    facts.serving,
+    "reload-failed",
+    "reload-unparsable",
+    "reloaded",
+  ).filter(({ log }) => !log.previous);
+  const lastEdit = Math.min(
+    ...facts.dns.config.files.map(({ changedAt }) => facts.ageOf(changedAt)),
+  );
+  return uniqueBy(lines, ({ pod }) => pod).filter(({ kind, age }) => {
+    const editOnItsWay = lastEdit < age && lastEdit < 2 * RECENT_SECONDS;
+    // A file that cannot be parsed is reported at every check, and undoing the edit logs nothing.
+    if (kind === "reload-unparsable") return age < RECENT_SECONDS && !editOnItsWay;
+    return kind === "reload-failed" && !editOnItsWay;
+  });
+}
+
+function crashes(facts: Facts, lines: Line[]): Draft {
+  const pods = lines.map(({ pod }) => pod);
+  const survivors = facts.serving.filter((pod) => !isCrashing(facts, pod));
+  const file = fileAtFault(facts, lines[0]);
+  return {
+    severity: survivors.length > 0 ? "warning" : "critical",
+    hop: "dns-pods",
+    title: `The Corefile is invalid, and ${survivors.length > 0 ? whichReplicas(facts, pods) : "every DNS pod"} crashes on it`,
+    summary: `CoreDNS exits at start-up${file ? `, on ${file.key} in ConfigMap ${file.configMap}` : ""}.`,
+    evidence: [...fromLines(lines), ...fromConfig(file, "The file at fault."), ...fromPods(pods)],
+    confirm: logStep(facts, pods[0], "Read the error.", lines[0]?.log.previous),
+    fix: [
+      editConfigStep(
+        facts,
+        "Correct the line that the error names, then delete the crashing pods.",
+        file,
+      ),
+    ],
+    restartWarning: survivors.length > 0 ? RESTART_WARNING : undefined,
+    notRuledOut: ["An image upgrade that dropped a plugin or option which this Corefile uses."],
+    explains: [...facts.atPods(pods), ...(survivors.length === 0 ? facts.inFront() : [])],
+  };
+}
+
+function failedReload(facts: Facts, lines: Line[]): Draft {
+  const file = fileAtFault(facts, lines[0]);
+  const counted = facts.snapshot.metrics
+    .filter(({ failedReloads }) => failedReloads > 0)
+    .slice(0, 1);
+  return {
+    severity: "warning",
+    confidence: lines.length > 0 ? "confirmed" : "likely",
+    title: "The Corefile is invalid, and DNS works only until its pods restart",
+    summary: `CoreDNS cannot load the change${file ? ` to ${file.key} in ConfigMap ${file.configMap}` : ""}, and still serves the configuration from before it.`,
+    evidence: [
+      ...fromLines(lines),
+      ...fromConfig(
+        file,
+        file?.syntaxError ? `In ${file.key}, ${file.syntaxError}.` : "The file at fault.",
+      ),
+      ...counted.map(({ pod, failedReloads }) => ({
+        text: `${pod} counts ${failedReloads} in coredns_reload_failed_total.`,
+        ref: { kind: "pod" as const, id: pod },
+      })),
+    ],
+    confirm: logStep(facts, lines[0]?.pod ?? facts.serving[0], "Read the error."),
+    fix: [
+      editConfigStep(
+        facts,
+        'Correct or undo the change, and wait for "Reloading complete" in the log.',
+        file,
+      ),
+    ],
+    restartWarning: RESTART_WARNING,
+  };
+}
+
+export const corefileInvalid: Cause = {
+  id: "corefile-invalid",
+  find(facts) {
+    const fatal = lastWords(facts, "parse-error");
+    if (fatal.length > 0) return [crashes(facts, fatal)];
+
+    const failures = standingFailures(facts);
+    // An edit takes a minute or two to reach the pods. Until they have loaded it, our own reading stands in.
+    const unproven = facts.dns.config.files.some(
+      ({ syntaxError, changedAt }) =>
+        syntaxError &&
+        facts.ageOf(changedAt) < 2 * RECENT_SECONDS &&
+        facts.serving.length > 0 &&
+        linesOf(facts, facts.serving, "reloaded").every(({ age }) => age > facts.ageOf(changedAt)),
+    );
+    return failures.length > 0 || unproven ? [failedReload(facts, failures)] : [];
+  },
+};

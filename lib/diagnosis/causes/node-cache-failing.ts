@@ -1,0 +1,88 @@
+import { isLive } from "@/lib/model/pods";
+import type { Cause } from "../cause";
+import { cellsOf } from "../direct";
+import { fromCells, fromPods, logStep, nodesOf, repeatStep, who } from "../evidence";
+import type { Facts } from "../facts";
+import { isBad, isOk, isSilent } from "../health";
+import { fromLines, recentLines } from "../logs";
+
+/** Whether the cache itself fails on the node, and not the Service or the pods behind it. */
+function cacheFails(facts: Facts, node: string): boolean {
+  const cache = facts.snapshot.nodeCache;
+  if (!cache || !facts.podsAnswer(node, "tcp")) return false;
+  const isCacheAddress = (address = ""): boolean => cache.addresses.includes(address);
+  const failing = facts
+    .inFront([node])
+    .filter(({ target }) => target.kind === "node-cache" || isCacheAddress(target.address));
+  if (failing.length === 0) return false;
+  // Where the cache forwards to the Service's own address, that address failing is the cause.
+  const behind = facts
+    .routes("service", node)
+    .filter(({ target }) => !isCacheAddress(target.address) && cache.addresses.length > 0);
+  if (behind.some(({ tcp }) => isBad(tcp))) return false;
+  // Where it holds that address, only its own address or pod can show that it is the cache that fails.
+  const own = facts.routes("node-cache", node);
+  return (
+    own.length === 0 ||
+    !own.every(({ udp, tcp }) => isOk(udp) && isOk(tcp)) ||
+    !failing.every(isSilent) ||
+    failing.some(({ question }) => question.purpose === "uncached-cluster-name")
+  );
+}
+
+export const nodeCacheFailing: Cause = {
+  id: "node-cache-failing",
+  effectOf: ["service-misconfigured", "stale-endpoint"],
+  find(facts) {
+    const cache = facts.snapshot.nodeCache;
+    const nodes = nodesOf(facts.inFront()).filter((node) => cacheFails(facts, node));
+    const [node] = nodes;
+    if (!cache || !node) return [];
+
+    const pods = cache.pods.filter((pod) => isLive(pod) && nodes.includes(pod.node ?? ""));
+    const cells = facts.inFront(nodes);
+    const answersFromCache =
+      facts.routes("node-cache", node).some(({ udp }) => isOk(udp)) || !cells.every(isSilent);
+    let reading = "The cache does not answer on its address.";
+    if (answersFromCache)
+      reading =
+        "The cache runs, but cannot get answers from cluster DNS, to which it forwards over TCP.";
+    if (pods.length === 0) reading = `DaemonSet ${cache.workload.name} has no pod there.`;
+
+    return [
+      {
+        severity: facts.podsSuffer(nodes) ? "critical" : "warning",
+        hop: "nameserver",
+        title: `The node's DNS cache fails on ${who(facts, nodes)}`,
+        summary: `${reading} The DNS pods answer from there when asked directly.`,
+        nodes: facts.where(nodes),
+        evidence: [
+          ...fromCells(cells),
+          ...fromCells(cellsOf(facts.routes("dns-pod", node)), 1),
+          ...fromPods(pods),
+          ...fromLines(recentLines(facts, pods, "upstream-error", "loop", "parse-error")),
+        ],
+        confirm: [...repeatStep(facts, cells), ...logStep(facts, pods[0], "Read the cache's log.")],
+        fix: [
+          pods[0]
+            ? {
+                text: "Replace the cache pod, which sets up its interface and rules again.",
+                command: facts.commands.in(pods[0].namespace, "delete", "pod", pods[0].name),
+              }
+            : {
+                text: `Let DaemonSet ${cache.workload.name} run there: check its node selector and tolerations.`,
+              },
+          ...(answersFromCache
+            ? [
+                {
+                  text: "Check the Service that it forwards to (often kube-dns-upstream), and that the node itself can reach it on TCP port 53.",
+                },
+              ]
+            : []),
+        ],
+        notRuledOut: ["A host firewall that drops traffic from pods to the cache's address."],
+        explains: cells,
+      },
+    ];
+  },
+};

@@ -1,0 +1,98 @@
+import { failedIn, isFailing, type Cell } from "@/lib/model/cell";
+import { defined, groupBy, sum } from "@/lib/model/lists";
+import { providerOf } from "../advice";
+import type { Cause } from "../cause";
+import { cellsOf, directRoutes, isBlocked, locate, peerCells } from "../direct";
+import { fromCells, nodesOf, percent, who } from "../evidence";
+import type { Facts, Route } from "../facts";
+import { healthOf, isCutOff, isSilent } from "../health";
+
+/** Wilson's 95% interval for a share. */
+export function interval(failed: number, sent: number): [low: number, high: number] {
+  const z2 = 1.96 ** 2;
+  const centre = (failed + z2 / 2) / (sent + z2);
+  const reach = Math.sqrt(z2 * ((failed * (sent - failed)) / sent + z2 / 4)) / (sent + z2);
+  return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
+}
+
+function isLossy(cell: Cell | undefined): boolean {
+  return cell !== undefined && healthOf(cell) === "lossy" && isSilent(cell);
+}
+
+/** Light loss may be confirmed only at the Service, and show at pod addresses as a few stray timeouts. */
+function lossyRoutes(facts: Facts): Route[] {
+  const open = directRoutes(facts).filter((route) => !isBlocked(route) && !isCutOff(route.udp));
+  return [...groupBy(open, ({ node }) => node)].flatMap(([node, routes]) => {
+    const confirmed = routes.filter(({ udp, tcp }) => isLossy(udp) || isLossy(tcp));
+    if (confirmed.length > 0) return confirmed;
+    const stray = routes.filter(({ udp }) => udp && isFailing(udp) && isSilent(udp));
+    const lightInFront = facts
+      .inFront([node])
+      .some((cell) => isLossy(cell) && failedIn(cell) / cell.sent < 0.15);
+    return lightInFront && sum(defined(stray.map(({ udp }) => udp)), failedIn) >= 2 ? stray : [];
+  });
+}
+
+export const packetLoss: Cause = {
+  id: "packet-loss",
+  effectOf: ["dns-overloaded", "forward-loop"],
+  find(facts) {
+    const routes = lossyRoutes(facts);
+    if (routes.length === 0) return [];
+    const clients = nodesOf(routes);
+    const everyRoute = routes.length === facts.routes("dns-pod").length;
+    const nodes = everyRoute ? clients : locate(routes);
+    const udp = defined(routes.map((route) => route.udp));
+    const counted = udp.some(isFailing) ? udp : cellsOf(routes).filter(isFailing);
+    const [failed, sent] = [sum(counted, failedIn), sum(counted, (cell) => cell.sent)];
+    const [low, high] = interval(failed, sent);
+    const [node = ""] = nodes;
+
+    return [
+      {
+        severity: failed / sent >= 0.5 ? "critical" : "warning",
+        hop: "dns-pods",
+        title: `About ${percent(failed / sent)} of DNS queries are lost ${nodes.length < clients.length ? "to and from" : "from"} ${who(facts, nodes)}`,
+        summary: `${failed} of ${sent} queries to the DNS pods' own addresses got no reply (95% interval: ${percent(low)} to ${percent(high)}), so the Service is not at fault. Each loss stalls a lookup for up to 5 s.`,
+        nodes: facts.where(nodes),
+        evidence: [
+          ...fromCells(counted),
+          ...fromCells(peerCells(facts, routes, "dns").filter(isFailing), 1),
+        ],
+        confirm: [
+          {
+            text: `On ${node}, look for drops on its interfaces and in connection tracking.`,
+            command: "ip -s link; conntrack -S; nstat -az | grep -i -E 'drop|error'",
+          },
+        ],
+        fix: [
+          {
+            text: "Cordon the node while you look, if it is one of few.",
+            command: nodes.length === 1 ? facts.commands.kubectl("cordon", node) : undefined,
+          },
+          {
+            text: "Check for a full conntrack table, a saturated or faulty interface, and a firewall rule with a rate limit.",
+          },
+          ...(providerOf(facts.snapshot) === "aws"
+            ? [
+                {
+                  text: "On AWS, look for counters of exceeded allowances.",
+                  command: "ethtool -S eth0 | grep allowance_exceeded",
+                },
+              ]
+            : []),
+        ],
+        notRuledOut:
+          nodes.length < clients.length || everyRoute
+            ? ["A DNS pod so busy that its socket drops queries."]
+            : [],
+        explains: [
+          ...cellsOf(
+            facts.routes("dns-pod").filter((route) => clients.includes(route.node)),
+          ).filter(isLossy),
+          ...facts.inFront(clients).filter(isLossy),
+        ],
+      },
+    ];
+  },
+};

@@ -1,0 +1,62 @@
+import { defined } from "@/lib/model/lists";
+import { firewallOf } from "../advice";
+import type { Cause, Draft } from "../cause";
+import { directRoutes, locate, unreadPolicies } from "../direct";
+import { failureRate, fromCells, nodesOf, repeatStep, who } from "../evidence";
+import type { Facts } from "../facts";
+import { isCutOff } from "../health";
+
+const CONSEQUENCE = {
+  udp: "Resolvers ask over UDP first, so ordinary lookups fail.",
+  tcp: "Most lookups still work, but answers too large for UDP fail, and so does a node cache, which forwards over TCP.",
+};
+
+function blocked(facts: Facts, protocol: "udp" | "tcp"): Draft[] {
+  const other = protocol === "udp" ? "tcp" : "udp";
+  // Under heavy loss a few TCP handshakes may all fail by chance, so the other protocol must mostly work.
+  const routes = directRoutes(facts).filter((route) => {
+    const control = route[other];
+    return isCutOff(route[protocol]) && control && control.sent > 0 && failureRate([control]) < 0.5;
+  });
+  if (routes.length === 0) return [];
+
+  const clients = nodesOf(routes);
+  const cells = defined(routes.map((route) => route[protocol]));
+  const name = protocol.toUpperCase();
+  const throughCache = facts.snapshot.nodeCache !== undefined && protocol === "tcp";
+  const effects = facts
+    .inFront(clients)
+    .filter((cell) => throughCache || cell.protocol === protocol);
+  const everyRoute = routes.length === facts.routes("dns-pod").length;
+  return [
+    {
+      severity: effects.some((cell) => cell.protocol === "udp" && cell.target.kind === "nameserver")
+        ? "critical"
+        : "warning",
+      hop: "dns-pods",
+      title: `DNS over ${name} is blocked from ${who(facts, clients)}, while ${other.toUpperCase()} works`,
+      summary: `The DNS pods answer on their own addresses over ${other.toUpperCase()} only. ${CONSEQUENCE[protocol]}`,
+      nodes: facts.where(everyRoute ? clients : locate(routes)),
+      evidence: [
+        ...fromCells(cells),
+        ...fromCells(
+          routes.map((route) => route[other]),
+          1,
+        ),
+      ],
+      confirm: repeatStep(facts, cells),
+      fix: [
+        {
+          text: `Allow ${name} port ${routes[0]?.target.port} to the DNS pods, in ${firewallOf(facts)}. DNS needs both protocols.`,
+        },
+      ],
+      notRuledOut: [`DNS pods that do not listen on ${name}.`, ...unreadPolicies(facts)],
+      explains: [...cells, ...effects],
+    },
+  ];
+}
+
+export const protocolBlocked: Cause = {
+  id: "protocol-blocked",
+  find: (facts) => [...blocked(facts, "udp"), ...blocked(facts, "tcp")],
+};

@@ -1,0 +1,54 @@
+import { mainFailure } from "@/lib/model/cell";
+import { capitalised } from "@/lib/model/words";
+import type { Cause } from "../cause";
+import { cellsOf, isLocal, muteReplicas, peerCells, unreadPolicies } from "../direct";
+import { fromCells, fromPods, logStep, percent, repeatStep, whichReplicas } from "../evidence";
+
+export const replicaUnresponsive: Cause = {
+  id: "replica-unresponsive",
+  effectOf: ["forward-loop", "corefile-invalid", "dns-overloaded"],
+  find(facts) {
+    const pods = muteReplicas(facts);
+    const [first] = pods;
+    if (!first) return [];
+    const routes = facts
+      .routes("dns-pod")
+      .filter(({ target }) => pods.some(({ name }) => name === target.pod));
+    const fromOwnNode = routes.filter(isLocal);
+    const closed = mainFailure(cellsOf(routes)) === "connection-refused";
+
+    return [
+      {
+        severity: facts.podsSuffer() ? "critical" : "warning",
+        confidence: fromOwnNode.length > 0 ? "confirmed" : "likely",
+        hop: "dns-pods",
+        title: `${capitalised(whichReplicas(facts, pods))} answered no query, although Ready`,
+        summary: `${closed ? `Nothing listens on port ${routes[0]?.target.port} there` : "Queries to it time out"}${fromOwnNode.length > 0 ? ", even from its own node" : ""}. The Service still sends it about ${percent(pods.length / facts.serving.length)} of all queries.`,
+        nodes: facts.whereReplicas(pods),
+        evidence: [
+          ...fromCells(cellsOf(fromOwnNode.length > 0 ? fromOwnNode : routes), 1),
+          ...fromCells(
+            peerCells(facts, routes, "dns").filter(({ state }) => state === "pass"),
+            1,
+          ),
+          ...fromPods(pods),
+        ],
+        confirm: [
+          ...repeatStep(facts, cellsOf(routes)),
+          ...logStep(facts, first, "Save its log first: it goes with the pod."),
+        ],
+        fix: [
+          {
+            text: "Delete the pod, so that it is replaced.",
+            command: facts.commands.in(first.namespace, "delete", "pod", first.name),
+          },
+          {
+            text: "If it comes back, check the port and `bind` in the Corefile, and that the readiness probe tests the server.",
+          },
+        ],
+        notRuledOut: ["A filter on this one pod's address.", ...unreadPolicies(facts)],
+        explains: [...facts.atPods(pods), ...facts.inFront()],
+      },
+    ];
+  },
+};

@@ -1,0 +1,113 @@
+import { inRange } from "@/lib/model/address";
+import { unique } from "@/lib/model/lists";
+import { listOf } from "@/lib/model/words";
+import { kubeletConfigStep } from "../advice";
+import type { Cause, Draft } from "../cause";
+import { cellsOf } from "../direct";
+import { fromCells, fromEvents, fromResolver, nodesOf, who } from "../evidence";
+import type { Facts, Route } from "../facts";
+import { healthOf, isOk } from "../health";
+
+/** A nameserver that is neither the Service nor the cache is normal, as long as it works. */
+function isWrong(facts: Facts, { node, target: { address = "" }, udp }: Route): boolean {
+  const right = [
+    ...(facts.dns.service?.addresses ?? []),
+    ...(facts.snapshot.nodeCache?.addresses ?? []),
+  ];
+  if (right.includes(address) || healthOf(udp) !== "dead") return false;
+  const serviceAnswers = facts.routes("service", node).some((route) => isOk(route.udp));
+  const everywhere = facts.routes("nameserver");
+  const othersUseService = everywhere.some(({ target }) => right.includes(target.address ?? ""));
+  const worksElsewhere = everywhere.some(
+    (route) => route.target.address === address && isOk(route.udp),
+  );
+  return serviceAnswers || (othersUseService && !worksElsewhere);
+}
+
+function fromEventsAlone(facts: Facts): Draft[] {
+  const events = facts.snapshot.events.filter(
+    ({ reason, lastSeen }) => reason === "MissingClusterDNS" && facts.ageOf(lastSeen) < 600,
+  );
+  const nodes = nodesOf(events).filter((node) => !facts.probed.some(({ name }) => name === node));
+  const [node] = nodes;
+  if (!node) return [];
+  return [
+    {
+      severity: "warning",
+      confidence: "likely",
+      hop: "nameserver",
+      title: `The kubelet on ${listOf(nodes)} has no cluster DNS address`,
+      summary: "Its pods get the node's own resolvers, which know no Service.",
+      nodes,
+      evidence: fromEvents(events.filter((event) => event.node === node)),
+      confirm: [kubeletConfigStep(facts, node, "clusterDNS")],
+      fix: [
+        {
+          text: "Set clusterDNS in the kubelet's configuration, restart it, and recreate the node's pods.",
+        },
+      ],
+    },
+  ];
+}
+
+export const wrongNameserver: Cause = {
+  id: "wrong-nameserver",
+  find(facts) {
+    const routes = facts.routes("nameserver").filter((route) => isWrong(facts, route));
+    const nodes = nodesOf(routes);
+    const [node] = nodes;
+    if (!node) return fromEventsAlone(facts);
+
+    const addresses = unique(routes.map(({ target }) => target.address ?? ""));
+    const [address = ""] = addresses;
+    const right = facts.dns.service?.addresses[0];
+    const { serviceRanges } = facts.snapshot.network;
+    const outOfRange =
+      serviceRanges.length > 0 && !serviceRanges.some((range) => inRange(address, range));
+    const worksElsewhere = facts
+      .routes("nameserver")
+      .some(({ target, udp }) => target.address === address && isOk(udp));
+    const hasAnother = nodes.every((name) =>
+      facts.routes("nameserver", name).some(({ udp }) => isOk(udp)),
+    );
+
+    return [
+      {
+        severity: hasAnother ? "warning" : "critical",
+        confidence: worksElsewhere ? "possible" : "confirmed",
+        hop: "nameserver",
+        title: `Pods on ${who(facts, nodes)} are given the nameserver ${listOf(addresses)}, which does not answer for the cluster`,
+        summary: `Cluster DNS is at ${right}.${outOfRange ? ` ${address} is outside the Service range ${listOf(serviceRanges)}.` : ""}${hasAnother ? " Their other nameserver works, so lookups are slow or fail at times." : ""}`,
+        nodes: facts.where(nodes),
+        evidence: [
+          ...fromResolver(facts, nodes),
+          ...fromCells(cellsOf(routes), 1),
+          ...fromCells(cellsOf(facts.routes("service", node)).filter(isOk), 1),
+          ...fromEvents(
+            facts.snapshot.events.filter(
+              (event) => event.reason === "MissingClusterDNS" && nodes.includes(event.node ?? ""),
+            ),
+          ),
+        ],
+        confirm: [kubeletConfigStep(facts, node, "clusterDNS")],
+        fix: [
+          {
+            text: `Set the kubelet's clusterDNS (or --cluster-dns) to ${right}, in the node's bootstrap too, and restart the kubelet.`,
+          },
+          {
+            text: "Then recreate the pods on that node: each keeps the resolv.conf that it started with.",
+          },
+        ],
+        notRuledOut: [
+          `A cache or resolver that should run on the node at ${address}, and is down.`,
+        ],
+        explains: facts
+          .inFront(nodes)
+          .filter(
+            ({ target }) =>
+              target.kind === "nameserver" && addresses.includes(target.address ?? ""),
+          ),
+      },
+    ];
+  },
+};

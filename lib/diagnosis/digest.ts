@@ -1,0 +1,107 @@
+import { groupBy, sum, unique } from "@/lib/model/lists";
+import { logId } from "@/lib/model/pods";
+import type { Reference } from "@/lib/model/finding";
+import type { ClusterEvent, Log } from "@/lib/model/snapshot";
+import { kindOf, LINE_KINDS, type LineKind } from "./log-lines";
+
+/** Lines or events that say the same thing, with what it means where we know. */
+export interface Group {
+  /** The newest of them. */
+  text: string;
+  at: string;
+  ref: Reference;
+  count: number;
+  sources: string[];
+  meaning?: string;
+  harmless: boolean;
+}
+
+/** Blanks out the parts that differ between repeats: times, ports, ids and generated names. */
+function shapeOf(text: string): string {
+  return text.replace(/[\w-]*\d[\w-]*/g, "#");
+}
+
+function worstFirst(a: Group, b: Group): number {
+  return Number(a.harmless) - Number(b.harmless) || Date.parse(b.at) - Date.parse(a.at);
+}
+
+/** Known lines, and any other warning or error. */
+export function groupLines(logs: Log[]): Group[] {
+  const lines = logs
+    .flatMap((log) =>
+      log.lines.map((line, index) => ({ ...line, log, index, kind: kindOf(line.text) })),
+    )
+    .filter(({ kind, text }) => kind ?? /\[(WARNING|ERROR|FATAL)\]|^[EWF]\d{4} /.test(text))
+    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+  return [...groupBy(lines, ({ kind, text }) => kind ?? shapeOf(text)).values()]
+    .map((group): Group => {
+      const [{ text, at, log, index, kind }] = group;
+      const known: LineKind | undefined = kind && LINE_KINDS[kind];
+      return {
+        text,
+        at,
+        ref: { kind: "log", id: logId(log), line: index },
+        // The errors plugin can fold many into "N errors like …".
+        count: sum(group, (line) => Number(/(\d{1,9}) errors like '/.exec(line.text)?.[1] ?? 1)),
+        sources: unique(group.map((line) => line.log.name)),
+        meaning: known?.meaning,
+        harmless: known?.harmless ?? false,
+      };
+    })
+    .sort(worstFirst);
+}
+
+export function isSliceConflict({ reason, message }: ClusterEvent): boolean {
+  return (
+    reason.startsWith("FailedToUpdateEndpoint") && message.includes("the object has been modified")
+  );
+}
+
+function meaningOf(event: ClusterEvent): Pick<Group, "meaning" | "harmless"> {
+  if (isSliceConflict(event)) {
+    return {
+      meaning:
+        "A write conflict, which the controller retries. Harmless while the slices match the pods.",
+      harmless: true,
+    };
+  }
+  if (event.reason === "DNSConfigForming" && event.message.startsWith("Nameserver")) {
+    return {
+      meaning: "The node has more than three nameservers, and pods get the first three.",
+      harmless: true,
+    };
+  }
+  const meanings = new Map([
+    ["DNSConfigForming", "The search list was too long, and was cut."],
+    ["CheckLimitsForResolvConf", "The node's own search list is too long to pass on whole."],
+    [
+      "MissingClusterDNS",
+      "The kubelet has no cluster DNS address, so its pods get the node's resolvers.",
+    ],
+    ["FailedScheduling", "No node fits a DNS pod."],
+    ["BackOff", "A container keeps failing, and the kubelet waits longer before each try."],
+    [
+      "Unhealthy",
+      "A probe of the container failed. A few of these at start-up or shutdown are normal.",
+    ],
+  ]);
+  return { meaning: meanings.get(event.reason), harmless: event.type === "Normal" };
+}
+
+export function groupEvents(events: ClusterEvent[]): (Group & { reason: string; ids: string[] })[] {
+  return [...groupBy(events, ({ reason, message }) => `${reason} ${shapeOf(message)}`).values()]
+    .map((group) => {
+      const [newest] = group;
+      return {
+        ...meaningOf(newest),
+        reason: newest.reason,
+        text: newest.message,
+        at: newest.lastSeen,
+        ref: { kind: "event" as const, id: newest.id },
+        ids: group.map(({ id }) => id),
+        count: sum(group, ({ count }) => count),
+        sources: unique(group.map(({ object }) => object.name)),
+      };
+    })
+    .sort(worstFirst);
+}

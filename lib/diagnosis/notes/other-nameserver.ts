@@ -1,0 +1,29 @@
+import { unique } from "@/lib/model/lists";
+import { listOf } from "@/lib/model/words";
+import type { Cause } from "../cause";
+import { fromResolver, nodesOf, who } from "../evidence";
+import { isOk } from "../health";
+
+export const otherNameserver: Cause = {
+  id: "other-nameserver",
+  find(facts) {
+    const known = [
+      ...(facts.dns.service?.addresses ?? []),
+      ...(facts.snapshot.nodeCache?.addresses ?? []),
+    ];
+    const routes = facts
+      .routes("nameserver")
+      .filter(({ target, udp }) => !known.includes(target.address ?? "") && isOk(udp));
+    const nodes = nodesOf(routes);
+    if (nodes.length === 0) return [];
+    return [
+      {
+        severity: "info",
+        title: `Pods on ${who(facts, nodes)} use ${listOf(unique(routes.map(({ target }) => target.address ?? "")))}, which is no Service or cache that could be seen`,
+        summary:
+          "It answers for the cluster. That is normal where the provider runs DNS on the node or outside the cluster; its logs and configuration cannot be read from here.",
+        evidence: fromResolver(facts, nodes),
+      },
+    ];
+  },
+};

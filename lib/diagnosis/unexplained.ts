@@ -1,0 +1,46 @@
+import { failedIn, mainFailure, outcomeWord, type Cell } from "@/lib/model/cell";
+import { groupBy, sum, unique } from "@/lib/model/lists";
+import { count, listOf } from "@/lib/model/words";
+import type { Draft } from "./cause";
+import { fromCells, nodesOf, repeatStep, serverName, who } from "./evidence";
+import type { Facts } from "./facts";
+import { healthOf, isPathCell } from "./health";
+
+export const UNEXPLAINED = "unexplained-failure";
+
+function pathName(cell: Cell): string {
+  return isPathCell(cell) ? serverName(cell.target) : (cell.question.subject ?? cell.question.name);
+}
+
+/** The pattern of the failures that no cause accounts for. */
+export function unexplained(facts: Facts, cells: Cell[]): Draft {
+  const nodes = nodesOf(cells);
+  const pathsOf = (node: string): string =>
+    listOf(unique(cells.filter((cell) => cell.node === node).map(pathName)), 6);
+  const patterns = [...groupBy(nodes, pathsOf)]
+    .slice(0, 3)
+    .map(([paths, alike]) => `From ${listOf(alike)}: ${paths}.`);
+  const outage = cells.some(
+    (cell) =>
+      isPathCell(cell) &&
+      cell.target.kind === "nameserver" &&
+      cell.protocol === "udp" &&
+      healthOf(cell) === "dead",
+  );
+  return {
+    severity: outage ? "critical" : "warning",
+    confidence: "possible",
+    title: `Lookups fail from ${who(facts, nodes)}, and no known cause fits`,
+    summary: `${count(sum(cells, failedIn), "query", "queries")} failed, mostly as ${outcomeWord(mainFailure(cells))}. ${patterns.join(" ")}`,
+    nodes: facts.where(nodes),
+    evidence: fromCells(cells, 4),
+    confirm: repeatStep(facts, cells),
+    fix: [
+      {
+        text: "Compare the failing rows and columns with those that pass, and read the DNS pods' logs.",
+      },
+    ],
+    notRuledOut: facts.snapshot.gaps.map(({ message }) => `What could not be read. ${message}`),
+    explains: cells,
+  };
+}

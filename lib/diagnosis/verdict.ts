@@ -1,0 +1,58 @@
+import { failedIn } from "@/lib/model/cell";
+import { sum } from "@/lib/model/lists";
+import type { Report } from "@/lib/model/report";
+import { count, listOf } from "@/lib/model/words";
+import { Facts } from "./facts";
+import { healthOf, isPathCell } from "./health";
+
+function whyInconclusive(report: Report, facts: Facts): string | undefined {
+  if (report.status === "failed") return `The run failed: ${report.error?.message}`;
+  if (report.status !== "complete")
+    return `The run was ${report.status} before all tests were done.`;
+
+  const missed = report.nodes.filter(({ testable, tested }) => testable && !tested);
+  const [first] = missed.length > 0 ? missed : report.nodes;
+  if (!report.nodes.some(({ tested }) => tested))
+    return `No node could be tested. ${first?.reason ?? "The cluster has none."}`;
+  if (missed.length > 0) {
+    return `No fault was found, but ${listOf(missed.map(({ name }) => name))} could not be tested. ${first?.reason}`;
+  }
+  const unproven = facts.cells.filter(
+    (cell) =>
+      isPathCell(cell) && facts.isInUse(cell) && cell.sent > 0 && healthOf(cell) === "unknown",
+  );
+  if (unproven.length > 0)
+    return `Queries from ${unproven[0]?.node} failed, and could not be repeated to confirm it.`;
+  return undefined;
+}
+
+/** How much a green result proves. */
+function proof(report: Report, facts: Facts): string {
+  const cells = report.cells.filter((cell) => facts.isInUse(cell));
+  const queries = count(
+    sum(cells, ({ sent }) => sent),
+    "query",
+    "queries",
+  );
+  const failed = sum(cells, failedIn);
+  const total = Math.max(report.snapshot.nodes.length, report.nodes.length);
+  const from = `from ${report.nodes.filter(({ tested }) => tested).length} of ${count(total, "node")}`;
+  return failed === 0
+    ? `No failure in ${queries} ${from}.`
+    : `No lasting failure: ${failed} of ${queries} ${from} failed, and did not recur.`;
+}
+
+export function verdictOf(report: Report): Pick<Report, "verdict" | "summary"> {
+  const [first] = report.findings;
+  if (first && first.severity !== "info") {
+    return {
+      verdict: first.severity === "critical" ? "broken" : "degraded",
+      summary: `${first.title}.`,
+    };
+  }
+  const facts = new Facts(report);
+  const doubt = whyInconclusive(report, facts);
+  return doubt
+    ? { verdict: "inconclusive", summary: doubt }
+    : { verdict: "healthy", summary: proof(report, facts) };
+}
