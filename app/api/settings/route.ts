@@ -1,0 +1,11 @@
+import { ContextSettings } from "@/lib/model/settings";
+import { readJson, route } from "@/lib/server/route";
+
+export const GET = route(async ({ runtime: { contexts }, query }) =>
+  Response.json(await contexts.settings(contexts.connection(query("context")))),
+);
+
+export const PUT = route(async ({ runtime: { contexts }, query, request }) => {
+  const values = await readJson(request, ContextSettings);
+  return Response.json(await contexts.saveSettings(contexts.connection(query("context")), values));
+});

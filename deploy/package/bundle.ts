@@ -1,0 +1,33 @@
+import { build } from "esbuild";
+
+/** The agent goes into each probe's spec, so it is one small file that `node -e` can run. */
+export async function bundleAgent(): Promise<void> {
+  await build({
+    entryPoints: ["lib/probe/agent/main.ts"],
+    outfile: "dist/agent.cjs",
+    bundle: true,
+    minify: true,
+    platform: "node",
+    target: "node20",
+  });
+}
+
+export async function bundleCommand(): Promise<void> {
+  await build({
+    entryPoints: ["lib/cli/main.ts"],
+    outfile: "dist/cli.mjs",
+    bundle: true,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    platform: "node",
+    format: "esm",
+    target: "node20",
+    external: ["libsql"],
+    banner: {
+      // The bundled CommonJS packages need `require` for Node's own modules.
+      js: `#!/usr/bin/env node
+import { createRequire as requireFrom } from "node:module";
+const require = requireFrom(import.meta.url);`,
+    },
+  });
+}

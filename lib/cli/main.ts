@@ -1,0 +1,64 @@
+import { Command, CommanderError, Option } from "commander";
+import { version } from "@/package.json";
+import { manifest } from "./manifest";
+import { setting, withCommonOptions, type Flags } from "./options";
+import { COULD_NOT_RUN, run, type RunFlags } from "./run";
+import { serve } from "./serve";
+import { printProblem } from "./terminal";
+
+/** For a flag that may be repeated, or hold a list: `--node a --node b,c`. */
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").filter((item) => item.trim())];
+}
+
+const program = withCommonOptions(new Command("dnstriage"))
+  .description("Find out whether Kubernetes DNS is broken, where, and why.")
+  .version(version)
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+program
+  .command("serve", { isDefault: true })
+  .description("serve the dashboard (the default)")
+  .addOption(setting("--port <port>", "port to listen on").default("3000"))
+  .addOption(setting("--host <address>", "address to listen on").default("127.0.0.1"))
+  .addOption(new Option("--dev").hideHelp())
+  .action(async (_own, command: Command) =>
+    process.exit(await serve(command.optsWithGlobals<Flags>())),
+  );
+
+program
+  .command("run")
+  .description("test DNS from the nodes, print the matrix, and store the report")
+  .addOption(
+    setting("--node <name>", "test from this node; may be repeated (default: all)").argParser(
+      collect,
+    ),
+  )
+  .addOption(setting("-l, --selector <labels>", "test from the nodes with these labels"))
+  .addOption(setting("--name <name>", "also resolve this name; may be repeated").argParser(collect))
+  .addOption(setting("--type <type>", "record type for --name: A, AAAA, CNAME, SRV, PTR or TXT"))
+  .addOption(new Option("--like <namespace/pod>").hideHelp())
+  .addOption(new Option("--watch <duration>").hideHelp())
+  .option("--json", "print only the report, as JSON")
+  .addHelpText("after", "\nExits 0 healthy, 1 degraded or broken, 2 could not run, 3 inconclusive.")
+  .action(async (own: RunFlags, command: Command) =>
+    process.exit(await run(command.optsWithGlobals<Flags>(), own)),
+  );
+
+program
+  .command("manifest")
+  .description("print the probe pod that a run would create")
+  .option("--node <name>", "the node to put in it")
+  .action(async (_own, command: Command) =>
+    process.exit(await manifest(command.optsWithGlobals<Flags>())),
+  );
+
+// A reader that leaves early, such as `head`, must not stop the clean-up of probe pods.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : COULD_NOT_RUN);
+  printProblem(error);
+  process.exit(COULD_NOT_RUN);
+});

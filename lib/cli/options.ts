@@ -1,0 +1,82 @@
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Option, type Command } from "commander";
+import envPaths from "env-paths";
+import { parseInput } from "@/lib/model/parse";
+import { messageOf, Problem } from "@/lib/model/problem";
+import { Budgets, ContextSettings } from "@/lib/model/settings";
+import { Runtime } from "@/lib/runs/runtime";
+
+export type Flags = Record<string, string | undefined>;
+
+/** The folder of the built command, which holds the agent and the dashboard too. */
+export const DIST = import.meta.dirname;
+
+/** A flag, with the DNSTRIAGE_* variable of the same name. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`DNSTRIAGE_${option.name().toUpperCase().replaceAll("-", "_")}`);
+}
+
+export function withCommonOptions(command: Command): Command {
+  const options = [
+    setting("--kubeconfig <file>", "kubeconfig file (default: $KUBECONFIG or ~/.kube/config)"),
+    setting("--context <name>", "kubeconfig context (default: the current one)"),
+    setting("-n, --namespace <name>", "namespace for probe pods (default: the context's)"),
+    setting("--data-dir <dir>", "where reports are stored (default: your data directory)"),
+    setting("--public-url <url>", "the address that links start with"),
+    setting("--probe-image <image>", "image of the probe (default: node:22-slim)"),
+    setting("--overlay <file>", "YAML to merge into the probe pod"),
+    setting("--outside-name <name>", 'tests upstreams; "off" for none (default: example.com)'),
+    setting("--dns-service <namespace/name>", "the DNS Service, if discovery picks the wrong one"),
+    setting("--dns-pods <namespace/selector>", "the DNS pods, if discovery picks the wrong ones"),
+    setting("--cluster-domain <domain>", "the cluster domain, if it cannot be read"),
+    setting("--pod-rate <n>", "queries a second to each DNS pod (default: 1000)"),
+    setting("--upstream-rate <n>", "queries a second towards upstreams (default: 30)"),
+    setting(
+      "--upstream-burst <n>",
+      "queries towards upstreams before that rate holds (default: 100)",
+    ),
+    setting("--upstream-in-flight <n>", "such queries in flight at each replica (default: 25)"),
+  ];
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+function readOverlay(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch (error) {
+    throw new Problem("invalid_request", `The overlay cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** The flags among `keys` that were given. An empty variable counts as unset. */
+function given(flags: Flags, keys: string[]): Flags {
+  return Object.fromEntries(
+    keys.filter((key) => flags[key]?.trim()).map((key) => [key, flags[key]]),
+  );
+}
+
+export function publicUrlOf({ publicUrl }: Flags): URL | undefined {
+  if (!publicUrl?.trim()) return undefined;
+  const url = URL.canParse(publicUrl) ? new URL(publicUrl) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.pathname === "/" && !url.username) return url;
+  throw new Problem(
+    "invalid_request",
+    "--public-url takes an address with no path, such as https://dns.example.org.",
+  );
+}
+
+export function openRuntime(flags: Flags): Promise<Runtime> {
+  const fixed = given(flags, Object.keys(ContextSettings.shape));
+  if (fixed.overlay) fixed.overlay = readOverlay(fixed.overlay);
+  return Runtime.open({
+    kubeconfig: flags.kubeconfig ? resolve(flags.kubeconfig) : undefined,
+    context: flags.context?.trim() || undefined,
+    dataDir: resolve(flags.dataDir || envPaths("dnstriage", { suffix: "" }).data),
+    fixed: parseInput(ContextSettings, fixed),
+    budgets: parseInput(Budgets, given(flags, Object.keys(Budgets.shape))),
+    agentSource: readFileSync(join(DIST, "agent.cjs"), "utf8"),
+  });
+}

@@ -1,0 +1,72 @@
+import type { Column } from "@/lib/matrix/columns";
+import { matrixOf, type Row, type View } from "@/lib/matrix/matrix";
+import type { SquareState } from "@/lib/matrix/square";
+import { groupBy } from "@/lib/model/lists";
+import type { Report } from "@/lib/model/report";
+import { textAt } from "@/lib/share/table";
+import { plain, type Colours } from "./terminal";
+
+const GAP = 3;
+
+export function paint(colours: Colours, state: SquareState | undefined, text: string): string {
+  if (state === "pass") return colours.green(text);
+  if (state === "partial") return colours.yellow(text);
+  return state === "fail" ? colours.red(text) : colours.dim(text);
+}
+
+function table(
+  section: string,
+  columns: Column[],
+  rows: Row[],
+  colours: Colours,
+  maxWidth: number,
+): string[] {
+  const nameWidth = Math.max(...rows.map(({ node }) => node.name.length)) + GAP;
+  const widthOf = (column: Column): number =>
+    Math.max(column.title.length, ...rows.map((row) => textAt(row, column).length)) + GAP;
+
+  // Columns that do not fit the terminal go into a further table below.
+  const pages: Column[][] = [];
+  let used = Infinity;
+  for (const column of columns) {
+    if (used + widthOf(column) > maxWidth) {
+      pages.push([]);
+      used = 2 + nameWidth;
+    }
+    pages.at(-1)?.push(column);
+    used += widthOf(column);
+  }
+
+  return pages.flatMap((page) => {
+    const line = (name: string, cell: (column: Column) => string): string =>
+      `  ${name.padEnd(nameWidth)}${page.map(cell).join("")}`.trimEnd();
+    return [
+      "",
+      colours.bold(plain(section)),
+      colours.dim(line("from", (column) => column.title.padEnd(widthOf(column)))),
+      ...rows.map((row) =>
+        line(row.node.name, (column) =>
+          paint(
+            colours,
+            row.squares.get(column.id)?.state,
+            textAt(row, column).padEnd(widthOf(column)),
+          ),
+        ),
+      ),
+    ];
+  });
+}
+
+/** One table for each section of the matrix. */
+export function renderMatrix(
+  report: Report,
+  view: View,
+  colours: Colours,
+  maxWidth: number,
+): string[] {
+  const { columns, rows } = matrixOf(report, view);
+  return [...groupBy(columns, ({ section }) => section)].flatMap(([section, own]) => {
+    const asking = rows.filter((row) => own.some((column) => textAt(row, column)));
+    return table(section, own, asking, colours, maxWidth);
+  });
+}

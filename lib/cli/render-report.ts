@@ -1,0 +1,99 @@
+import { listedTests } from "@/lib/matrix/matrix";
+import { SYMBOL } from "@/lib/matrix/square";
+import { isFailing } from "@/lib/model/cell";
+import type { Finding, Step } from "@/lib/model/finding";
+import { groupBy } from "@/lib/model/lists";
+import type { Report } from "@/lib/model/report";
+import { capitalised, listOf } from "@/lib/model/words";
+import { squareText } from "@/lib/share/table";
+import { paint, renderMatrix } from "./render-matrix";
+import { plain, type Colours } from "./terminal";
+
+const STATE = {
+  healthy: "pass",
+  degraded: "partial",
+  broken: "fail",
+  inconclusive: "untested",
+} as const;
+
+function indented(text: string, depth: number): string {
+  return plain(text).replace(/^/gm, " ".repeat(depth));
+}
+
+function section(heading: string, lines: string[], colours: Colours): string[] {
+  return lines.length > 0 ? [colours.dim(`  ${heading}`), ...lines] : [];
+}
+
+function stepLines(steps: Step[], colours: Colours): string[] {
+  return steps.flatMap(({ text, command }) => [
+    indented(text, 4),
+    ...(command ? [colours.cyan(indented(command, 6))] : []),
+  ]);
+}
+
+function findingLines(finding: Finding, colours: Colours): string[] {
+  if (finding.severity === "info") return ["", `${colours.dim("Note:")} ${plain(finding.title)}`];
+  const evidence = finding.evidence.map(({ text, quote }) =>
+    indented(quote ? `${text} ${quote}` : text, 4),
+  );
+  return [
+    "",
+    `${colours.bold(plain(finding.title))} ${colours.dim(`[${finding.cause}, ${finding.confidence}]`)}`,
+    indented(finding.summary, 2),
+    ...(finding.restartWarning
+      ? [colours.yellow(indented(`Do not restart DNS. ${finding.restartWarning}`, 2))]
+      : []),
+    ...section("Evidence", evidence, colours),
+    ...section(
+      "Effects",
+      finding.effects.map(({ title }) => indented(title, 4)),
+      colours,
+    ),
+    ...section("Confirm", stepLines(finding.confirm, colours), colours),
+    ...section("Fix", stepLines(finding.fix, colours), colours),
+    ...section(
+      "Not ruled out",
+      finding.notRuledOut.map((text) => indented(text, 4)),
+      colours,
+    ),
+  ];
+}
+
+/** The matrix, the findings, and last the verdict, where a terminal leaves it in view. */
+export function renderReport(report: Report, url: string, colours: Colours, width: number): string {
+  const verdict = report.verdict ?? "inconclusive";
+  const peersFail = report.cells.some((cell) => cell.target.kind === "peer" && isFailing(cell));
+  const listed = listedTests(report.cells).map(
+    ({ title, name, square }) =>
+      `  ${paint(colours, square.state, squareText(square).padEnd(16))} ${title}: ${plain(name)}`,
+  );
+  const untested = [
+    ...groupBy(
+      report.nodes.filter(({ tested }) => !tested),
+      ({ reason }) => reason,
+    ),
+  ].map(([reason, nodes]) =>
+    indented(
+      `${listOf(
+        nodes.map(({ name }) => name),
+        10,
+      )}: ${reason}`,
+      2,
+    ),
+  );
+  const block = (heading: string, lines: string[]): string[] =>
+    lines.length > 0 ? ["", colours.bold(heading), ...lines] : [];
+
+  return [
+    ...renderMatrix(report, "paths", colours, width),
+    ...block("Other names", listed),
+    ...(peersFail ? renderMatrix(report, "peers", colours, width) : []),
+    ...block("Not tested", untested),
+    ...block("Test by hand instead", stepLines(report.manualSteps, colours)),
+    ...report.findings.flatMap((finding) => findingLines(finding, colours)),
+    "",
+    `${colours.bold(paint(colours, STATE[verdict], `${SYMBOL[STATE[verdict]]} ${capitalised(verdict)}`))}  ${plain(report.summary)}`,
+    colours.dim(`With \`dnstriage serve\` running, the report is at ${url}`),
+    "",
+  ].join("\n");
+}

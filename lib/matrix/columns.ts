@@ -1,0 +1,97 @@
+import { familyOf, hostPort } from "@/lib/model/address";
+import type { Cell, Purpose } from "@/lib/model/cell";
+import { byName, uniqueBy } from "@/lib/model/lists";
+
+export interface Column {
+  id: string;
+  /** The heading over a run of columns. */
+  section: string;
+  title: string;
+  detail?: string;
+  order: string;
+}
+
+const VIA_NAMESERVER = "as pods see it";
+
+/** Tests that one or two nodes run for the whole cluster. They are listed, not drawn as columns. */
+const LISTED: Purpose[] = ["alias", "alias-target", "newest-service", "forward-zone"];
+
+export function isListed(cell: Cell): boolean {
+  return LISTED.includes(cell.question.purpose);
+}
+
+function v6(address = ""): string {
+  return familyOf(address) === 6 ? " (IPv6)" : "";
+}
+
+function replicaColumn({ target }: Cell, section: string, rank: string, word: string): Column {
+  const id = `${section}/${target.pod}/${target.address}`;
+  const title = `${word} ${target.node ?? target.pod}`;
+  return {
+    id,
+    section,
+    title,
+    detail: target.address,
+    order: `${rank} 1 ${title} ${target.address}`,
+  };
+}
+
+function nameColumn(cell: Cell, section: string, rank: string): Column {
+  if (cell.target.kind === "dns-pod") return replicaColumn(cell, section, rank, "via");
+  return { id: `${section}/nameserver`, section, title: VIA_NAMESERVER, order: `${rank} 0` };
+}
+
+/** Where a cell stands in the DNS paths view. Several cells may share a place. */
+export function columnOf(cell: Cell): Column {
+  const { target, question } = cell;
+  const { address = "" } = target;
+  const section = "Cluster names";
+  if (target.kind === "upstream") {
+    const title = target.port === 53 ? address : hostPort(address, target.port);
+    return {
+      id: `upstream/${title}`,
+      section: "Upstream",
+      title,
+      detail: "asked directly",
+      order: `3 ${title}`,
+    };
+  }
+  if (question.purpose === "outside-name") return nameColumn(cell, "Outside names", "2");
+  if (question.purpose === "user-name")
+    return nameColumn(cell, question.subject ?? "", `4 ${question.subject}`);
+  if (question.purpose === "search-suffix" || question.purpose === "search-domain") {
+    return { id: "search", section, title: "search list", order: "1 2" };
+  }
+  if (target.kind === "dns-pod") return replicaColumn(cell, section, "1", "DNS on");
+  if (target.kind === "service") {
+    return {
+      id: `service/${address}`,
+      section,
+      title: `Service${v6(address)}`,
+      detail: address,
+      order: `1 0 2 ${familyOf(address)}`,
+    };
+  }
+  if (target.kind === "node-cache")
+    return {
+      id: `cache${v6(address)}`,
+      section,
+      title: `node cache${v6(address)}`,
+      order: `1 0 1 ${familyOf(address)}`,
+    };
+  return {
+    id: "nameserver",
+    section,
+    title: VIA_NAMESERVER,
+    detail: "own nameserver",
+    order: "1 0 0",
+  };
+}
+
+export function peerColumn(node: string): Column {
+  return { id: `peer/${node}`, section: "To the probe on", title: node, order: node };
+}
+
+export function sortedColumns(columns: Column[]): Column[] {
+  return uniqueBy(columns, ({ id }) => id).sort((a, b) => byName(a.order, b.order));
+}

@@ -1,0 +1,84 @@
+import { failedIn, isFailing, mainFailure, outcomeWord, type Cell } from "@/lib/model/cell";
+import { groupBy, sum } from "@/lib/model/lists";
+import { latency } from "@/lib/model/words";
+
+export type SquareState = Cell["state"] | "pending" | "overdue";
+
+/** What is drawn where a row meets a column: one or more cells, summed up. */
+export interface Square {
+  state: SquareState;
+  /** The latency, or what went wrong. */
+  label: string;
+  /** Successes out of tries, such as "UDP 30/30". */
+  counts: string[];
+  cells: Cell[];
+}
+
+export const SYMBOL: Record<SquareState, string> = {
+  pass: "✓",
+  partial: "▲",
+  fail: "✕",
+  untested: "–",
+  pending: "…",
+  overdue: "…",
+};
+
+function stateOf(cells: Cell[]): SquareState {
+  const tested = cells.filter(({ state }) => state !== "untested");
+  if (tested.some(isFailing))
+    return tested.every(({ state }) => state === "fail") ? "fail" : "partial";
+  if (cells.some(({ pending }) => pending === "overdue")) return "overdue";
+  if (cells.some(({ pending }) => pending)) return "pending";
+  return tested.length > 0 ? "pass" : "untested";
+}
+
+/** Names the part that fails entirely while the rest passes, as a filter on a port or protocol does. */
+function deadPart(cells: Cell[]): string | undefined {
+  const parts: ((cell: Cell) => string)[] = [
+    (cell) => cell.protocol.toUpperCase(),
+    (cell) => `port ${cell.target.port}`,
+  ];
+  for (const partOf of parts) {
+    const groups = [...groupBy(cells, partOf)];
+    const dead = groups.filter(([, group]) => group.every(({ state }) => state === "fail"));
+    if (groups.length > 1 && dead.length === 1) return dead[0]?.[0];
+  }
+  return undefined;
+}
+
+function labelOf(state: SquareState, cells: Cell[]): string {
+  const failing = cells.filter(isFailing);
+  const failure = mainFailure(failing);
+  switch (state) {
+    case "pending":
+      return "asking";
+    case "overdue":
+      return "overdue";
+    case "untested":
+      return cells[0]?.reason?.startsWith("Not reached") ? "not reached" : "not tested";
+    case "fail":
+      return outcomeWord(failure);
+    case "partial": {
+      const part = deadPart(cells.filter(({ sent }) => sent > 0));
+      if (part) return `${part} fails`;
+      const share = sum(failing, failedIn) / sum(failing, ({ sent }) => sent);
+      return `${Math.max(1, Math.round(share * 100))}% ${failure === "timeout" ? "lost" : outcomeWord(failure)}`;
+    }
+    case "pass": {
+      const [busiest] = cells.toSorted((a, b) => b.sent - a.sent);
+      return latency(busiest?.latencyMs?.median ?? 0);
+    }
+  }
+}
+
+export function squareOf(cells: Cell[]): Square {
+  const state = stateOf(cells);
+  const asked = cells.filter(({ sent }) => sent > 0);
+  const counts = [...groupBy(asked, ({ protocol }) => protocol.toUpperCase())]
+    .sort(([a], [b]) => b.localeCompare(a))
+    .map(
+      ([protocol, group]) =>
+        `${protocol} ${sum(group, ({ passed }) => passed)}/${sum(group, ({ sent }) => sent)}`,
+    );
+  return { state, label: labelOf(state, cells), counts, cells };
+}

@@ -1,0 +1,130 @@
+import { withDetails } from "@/lib/cluster/details";
+import { isFailing, type Cell } from "@/lib/model/cell";
+import { Commands } from "@/lib/model/commands";
+import { defined, groupBy, unique } from "@/lib/model/lists";
+import { isServing } from "@/lib/model/pods";
+import type { Settings } from "@/lib/model/settings";
+import type { Node, Snapshot } from "@/lib/model/snapshot";
+import { planByHand } from "@/lib/plan/by-hand";
+import type { Scope } from "@/lib/plan/check";
+import { forwardingNodes, needsHostResolver } from "@/lib/plan/choose-nodes";
+import { untested } from "./cells";
+import type { Connection } from "./connection";
+import type { LiveReport } from "./live-report";
+import type { RunProbes } from "./run-probes";
+import { testCluster } from "./test-cluster";
+
+export interface Job {
+  connection: Connection;
+  settings: Settings;
+  /** The chosen nodes on which a probe can run. */
+  nodes: Node[];
+  probes: RunProbes;
+  live: LiveReport;
+  signal: AbortSignal;
+}
+
+/** Discovery guesses from objects. If pods are given another DNS Service's address, they are right. */
+async function followNameserver(
+  { connection, settings, nodes, probes }: Job,
+  snapshot: Snapshot,
+): Promise<Snapshot> {
+  const { service, rivalAddresses } = snapshot.dns;
+  if (rivalAddresses.length === 0) return snapshot;
+  const nameservers = nodes.map(
+    async ({ name }) => (await probes.probe(name))?.vantage.resolver.nameservers[0],
+  );
+  const first = await Promise.race(nameservers);
+  if (first && service?.addresses.includes(first)) return snapshot;
+
+  const votes = [
+    ...groupBy(defined(await Promise.all(nameservers)), (address) => address).values(),
+  ];
+  const [commonest] = votes.sort((a, b) => b.length - a.length)[0] ?? [];
+  if (!commonest || !rivalAddresses.includes(commonest)) return snapshot;
+  connection.nameserver = commonest;
+  return connection.read(settings);
+}
+
+function replicasIn({ dns }: Snapshot): string[] {
+  return dns.pods.filter(isServing).map((pod) => `${pod.name} ${pod.addresses[0]}`);
+}
+
+/** Why a failure says nothing, because what it tested changed while the tests ran. */
+function whyVoid(
+  { target, question }: Cell,
+  before: Snapshot,
+  after: Snapshot,
+): string | undefined {
+  const wasServing = (snapshot: Snapshot): boolean =>
+    replicasIn(snapshot).some((each) => each.startsWith(`${target.pod} `));
+  if (target.kind === "dns-pod" && !wasServing(before) && wasServing(after))
+    return "The pod became Ready only during the run.";
+  const kept = (pick: (snapshot: Snapshot) => unknown): boolean =>
+    JSON.stringify(pick(before)) === JSON.stringify(pick(after));
+  if (question.purpose === "newest-service" && !kept(({ services }) => services.newest))
+    return "Services changed during the run.";
+  return undefined;
+}
+
+/** Runs the tests, and leaves their cells and the Snapshot that explains them in the live report. */
+export async function carryOut(job: Job): Promise<void> {
+  const { connection, settings, probes, live, signal } = job;
+  const { api, budget } = connection;
+  const { request, setup } = live.report;
+  const nodes = job.nodes.map(({ name }) => name);
+  const scopeOf = (snapshot: Snapshot): Scope => ({
+    snapshot,
+    nodes,
+    outsideName: setup.outsideName,
+    clusterDomain: settings.clusterDomain,
+  });
+
+  for (const node of nodes) void probes.probe(node);
+  let snapshot = await followNameserver(job, live.report.snapshot);
+  const learnUpstreams = needsHostResolver(snapshot, setup.outsideName);
+  const forwarders = new Map(
+    forwardingNodes(snapshot, job.nodes).map((node) => [
+      node,
+      learnUpstreams ? probes.hostResolver(node) : Promise.resolve(undefined),
+    ]),
+  );
+  const sources = { forwarders, probe: (node: string) => probes.probe(node) };
+  // Losing the API server now must not lose the results, so each later read falls back on the last.
+  const early = withDetails(api, snapshot).catch(() => snapshot);
+
+  for (let pass = 1; ; pass++) {
+    await testCluster({ scope: scopeOf(snapshot), live, budget, signal }, request, sources);
+    const failing = live.report.cells.filter(
+      (cell) => isFailing(cell) && cell.target.kind !== "peer",
+    );
+    if (signal.aborted || (pass === 1 && failing.length === 0)) {
+      live.set({ snapshot: await early });
+      break;
+    }
+
+    // Read again, so that the report holds the cluster and the log lines that go with the failures.
+    const before = snapshot;
+    snapshot = await connection.read(settings).catch(() => before);
+    if (pass === 1 && String(replicasIn(before)) !== String(replicasIn(snapshot))) {
+      live.clearCells();
+      live.set({ snapshot, retested: true });
+      continue;
+    }
+    for (const cell of failing) {
+      const reason = whyVoid(cell, before, snapshot);
+      if (reason) live.setCell(untested(cell, reason));
+    }
+    const suspects = unique(failing.map((cell) => cell.node));
+    live.set({ snapshot: await withDetails(api, snapshot, suspects).catch(() => early) });
+    break;
+  }
+
+  await Promise.all(forwarders.values());
+  probes.describe(live.report.snapshot.takenAt);
+  if (probes.refusals > 0 && probes.refusals === nodes.length) {
+    live.set({
+      manualSteps: planByHand(scopeOf(snapshot), new Commands(api.context, setup.namespace)),
+    });
+  }
+}

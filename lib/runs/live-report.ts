@@ -1,0 +1,44 @@
+import type { Cell } from "@/lib/model/cell";
+import type { NodeResult, Report } from "@/lib/model/report";
+
+/** The report of a run that is under way. */
+export class LiveReport {
+  private readonly cells = new Map<string, Cell>();
+  private readonly nodes: Map<string, NodeResult>;
+
+  constructor(
+    private rest: Report,
+    private readonly onChange: () => void,
+  ) {
+    this.nodes = new Map(rest.nodes.map((node) => [node.name, node]));
+  }
+
+  get report(): Report {
+    return { ...this.rest, nodes: [...this.nodes.values()], cells: [...this.cells.values()] };
+  }
+
+  set(change: Partial<Omit<Report, "nodes" | "cells">>): void {
+    this.rest = { ...this.rest, ...change };
+    this.onChange();
+  }
+
+  setNode(name: string, change: Partial<NodeResult>): void {
+    const node = this.nodes.get(name);
+    if (node) this.nodes.set(name, { ...node, ...change });
+    this.onChange();
+  }
+
+  cell(id: string): Cell | undefined {
+    return this.cells.get(id);
+  }
+
+  setCell(cell: Cell): Cell {
+    this.cells.set(cell.id, cell);
+    this.onChange();
+    return cell;
+  }
+
+  clearCells(): void {
+    this.cells.clear();
+  }
+}

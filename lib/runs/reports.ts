@@ -1,0 +1,92 @@
+import { EventEmitter } from "node:events";
+import { Problem } from "@/lib/model/problem";
+import { HISTORY_PAGE, type Report, type RunSummary } from "@/lib/model/report";
+import { HEARTBEAT_EXPIRY_MS, type RunStore } from "@/lib/store/run-store";
+import { conclude } from "./conclude";
+
+/** How soon a run of another process is seen to move. Our own runs wake their followers. */
+const POLL_MS = 250;
+
+function notFound(): Problem {
+  return new Problem(
+    "not_found",
+    "There is no report with this id.",
+    "It may have been deleted, or belong to another data directory.",
+  );
+}
+
+/** Reads stored reports, whichever process wrote them. */
+export class Reports {
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+
+  constructor(
+    private readonly store: RunStore,
+    private readonly isOurs: (id: string) => boolean,
+  ) {}
+
+  changed(id: string): void {
+    this.changes.emit(id);
+  }
+
+  async get(id: string): Promise<Report> {
+    await this.revision(id);
+    const report = await this.store.get(id);
+    if (!report) throw notFound();
+    return report;
+  }
+
+  async list(before?: string): Promise<RunSummary[]> {
+    const running = (await this.store.list(HISTORY_PAGE, before)).filter(
+      ({ status }) => status === "running",
+    );
+    await Promise.allSettled(running.map(({ id }) => this.revision(id)));
+    return this.store.list(HISTORY_PAGE, before);
+  }
+
+  async delete(id: string): Promise<void> {
+    if ((await this.get(id)).status === "running") {
+      throw new Problem("run_in_progress", "This run is still under way.", "Cancel it first.");
+    }
+    await this.store.delete(id);
+  }
+
+  /** Yields the report now and whenever it changes, up to its final form. */
+  async *follow(id: string, signal?: AbortSignal): AsyncGenerator<Report> {
+    let seen: number | undefined;
+    while (!signal?.aborted) {
+      const revision = await this.revision(id);
+      if (revision === seen) {
+        await this.nextChange(id);
+        continue;
+      }
+      seen = revision;
+      const report = await this.get(id);
+      yield report;
+      if (report.status !== "running") return;
+    }
+  }
+
+  /** The stored revision, after closing the run if its owner has died. */
+  private async revision(id: string): Promise<number> {
+    const state = await this.store.state(id);
+    if (!state) throw notFound();
+    const silentFor = Date.now() - Date.parse(state.heartbeat_at);
+    if (state.status !== "running" || silentFor < HEARTBEAT_EXPIRY_MS || this.isOurs(id))
+      return state.revision;
+    const report = await this.store.get(id);
+    if (report) await this.store.update(conclude(report, "interrupted", state.heartbeat_at));
+    return state.revision + 1;
+  }
+
+  private nextChange(id: string): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.changes.off(id, wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, POLL_MS);
+      this.changes.on(id, wake);
+    });
+  }
+}

@@ -1,0 +1,99 @@
+import { setMaxListeners } from "node:events";
+import { asProblem } from "@/lib/model/problem";
+import type { Report } from "@/lib/model/report";
+import { MAX_RUN_MS, type ProbePool } from "@/lib/probe/pool";
+import type { RunStore } from "@/lib/store/run-store";
+import { carryOut, type Job } from "./carry-out";
+import { conclude, UNFINISHED } from "./conclude";
+import { LiveReport } from "./live-report";
+import { RunProbes } from "./run-probes";
+
+const HEARTBEAT_MS = 1000;
+const SAVE_MS = 150;
+
+/** A probe keeps the resolv.conf that it was born with, so after these findings it must not be reused. */
+const ABOUT_RESOLV_CONF = [
+  "wrong-nameserver",
+  "wrong-cluster-domain",
+  "search-path",
+  "upstream-failing",
+  "forward-loop",
+];
+
+export type Order = Pick<Job, "connection" | "settings" | "nodes"> & {
+  pool: ProbePool;
+  fresh: boolean;
+};
+
+/** One run in this process: keeps its stored report up to date, and sees it to its end. */
+export class Run {
+  /** Rejects only if the final report could not be stored. */
+  readonly finished: Promise<Report>;
+  private readonly live: LiveReport;
+  private readonly controller = new AbortController();
+  private ending: Parameters<typeof conclude>[1] = "complete";
+  private saving?: NodeJS.Timeout;
+
+  constructor(
+    report: Report,
+    order: Order,
+    private readonly store: RunStore,
+    private readonly onSaved: () => void,
+  ) {
+    setMaxListeners(0, this.controller.signal);
+    this.live = new LiveReport(report, () => this.saveSoon());
+    this.finished = this.execute(order);
+  }
+
+  stop(ending: Run["ending"]): void {
+    if (this.controller.signal.aborted) return;
+    this.ending = ending;
+    this.controller.abort(new Error(UNFINISHED[ending]));
+  }
+
+  private async execute(order: Order): Promise<Report> {
+    const { live, store } = this;
+    const { signal } = this.controller;
+    const probes = new RunProbes(order.pool, live, order.fresh, signal);
+    const deadline = setTimeout(() => this.stop("complete"), MAX_RUN_MS);
+    const heartbeat = setInterval(() => {
+      store.heartbeat(live.report.id).then(
+        (goOn) => goOn || this.stop("cancelled"),
+        () => {},
+      );
+    }, HEARTBEAT_MS);
+
+    let findings: Report["findings"] = [];
+    try {
+      await carryOut({ ...order, probes, live, signal }).catch((error: unknown) => {
+        live.set({ error: asProblem(error).toJSON() });
+        this.stop("failed");
+      });
+      const report = conclude(live.report, this.ending, new Date().toISOString());
+      findings = report.findings;
+      await store.update(report);
+      return report;
+    } finally {
+      clearTimeout(deadline);
+      clearInterval(heartbeat);
+      clearTimeout(this.saving);
+      const stale = findings.some(({ cause }) => ABOUT_RESOLV_CONF.includes(cause));
+      // A bare pod blocks a drain.
+      const cordoned = order.nodes.filter((node) => node.cordoned).map(({ name }) => name);
+      probes.release((node) => !stale && !cordoned.includes(node));
+      this.onSaved();
+    }
+  }
+
+  /** Progress is a convenience: only a failure to store the final report is an error. */
+  private saveSoon(): void {
+    this.saving ??= setTimeout(
+      () => {
+        this.saving = undefined;
+        this.store.update(this.live.report).then(this.onSaved, () => {});
+      },
+      // The whole report is written each time, so a large one is written less often.
+      SAVE_MS + this.live.report.cells.length / 5,
+    );
+  }
+}

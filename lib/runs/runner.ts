@@ -1,0 +1,154 @@
+import { randomBytes } from "node:crypto";
+import { whyNotTestable } from "@/lib/model/nodes";
+import { Problem } from "@/lib/model/problem";
+import type { Report } from "@/lib/model/report";
+import type { RunRequest } from "@/lib/model/request";
+import { outsideNameOf, type Settings } from "@/lib/model/settings";
+import type { Snapshot } from "@/lib/model/snapshot";
+import { chooseNodes, type Choice } from "@/lib/plan/choose-nodes";
+import { isOpenShift, probeManifest, type Template } from "@/lib/probe/manifest";
+import type { RunStore } from "@/lib/store/run-store";
+import type { Contexts } from "./contexts";
+import { Run } from "./run";
+
+const MAX_CONCURRENT_RUNS = 8;
+
+function newReport(
+  request: RunRequest,
+  settings: Settings,
+  snapshot: Snapshot,
+  choice: Choice,
+): Report {
+  const { nodes, selector, names, type } = request;
+  return {
+    formatVersion: 1,
+    // 128 random bits: the link is all that protects a report.
+    id: randomBytes(16).toString("hex"),
+    status: "running",
+    verdict: null,
+    summary: "Tests are running.",
+    context: snapshot.context,
+    startedAt: new Date().toISOString(),
+    request: { nodes, selector, names, type },
+    setup: {
+      namespace: settings.namespace,
+      probeImage: settings.probeImage,
+      outsideName: outsideNameOf(settings),
+    },
+    leftOut: choice.leftOut,
+    retested: false,
+    nodes: choice.nodes.map((node) => {
+      const reason = whyNotTestable(node);
+      return {
+        name: node.name,
+        tested: false,
+        reason,
+        testable: !reason,
+        phase: reason ? "done" : "starting",
+      };
+    }),
+    cells: [],
+    findings: [],
+    manualSteps: [],
+    snapshot,
+  };
+}
+
+/** Starts runs, and stops those of this process. */
+export class Runner {
+  private readonly owner = randomBytes(8).toString("hex");
+  private readonly active = new Map<string, Run>();
+  private starting = 0;
+  private closed = false;
+
+  constructor(
+    private readonly contexts: Contexts,
+    private readonly store: RunStore,
+    private readonly agent: string,
+    private readonly onChange: (id: string) => void,
+  ) {}
+
+  async start(request: RunRequest): Promise<{ id: string; finished: Promise<Report> }> {
+    if (this.active.size + this.starting >= MAX_CONCURRENT_RUNS) {
+      throw new Problem(
+        "too_many_runs",
+        `${MAX_CONCURRENT_RUNS} runs are under way already.`,
+        "Wait for one, or cancel it.",
+      );
+    }
+    this.starting++;
+    try {
+      return await this.launch(request);
+    } finally {
+      this.starting--;
+    }
+  }
+
+  /** The pod that a run would create on the node. */
+  async manifest(context: string | undefined, node: string): Promise<object> {
+    const connection = this.contexts.connection(context);
+    const { effective } = await this.contexts.settings(connection);
+    const template = this.template(effective, await connection.read(effective));
+    return probeManifest(template, {
+      name: "dnstriage-example",
+      node,
+      dnsPolicy: "ClusterFirst",
+      lowPorts: true,
+    });
+  }
+
+  isActive(id: string): boolean {
+    return this.active.has(id);
+  }
+
+  /** Stops the run at once if it is ours. Another owner sees the flag at its next heartbeat. */
+  async cancel(id: string): Promise<void> {
+    this.active.get(id)?.stop("cancelled");
+    await this.store.requestCancel(id);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    const runs = [...this.active.values()];
+    for (const run of runs) run.stop("interrupted");
+    await Promise.allSettled(runs.map((run) => run.finished));
+  }
+
+  private template({ namespace, probeImage, overlay }: Settings, snapshot: Snapshot): Template {
+    const { owner, agent } = this;
+    return {
+      namespace,
+      probeImage,
+      overlay,
+      owner,
+      agent,
+      openShift: isOpenShift(snapshot.apiGroups),
+    };
+  }
+
+  private async launch(request: RunRequest): Promise<{ id: string; finished: Promise<Report> }> {
+    const connection = this.contexts.connection(request.context);
+    const { effective: settings } = await this.contexts.settings(connection);
+    const [snapshot] = await Promise.all([
+      connection.read(settings),
+      connection.sweep(settings.namespace),
+    ]);
+    const choice = chooseNodes(snapshot, request);
+    if (this.closed) throw new Problem("shutting_down", "dnstriage is shutting down.");
+
+    const report = newReport(request, settings, snapshot, choice);
+    const { id } = report;
+    await this.store.create(report, this.owner);
+    const nodes = choice.nodes.filter((node) => !whyNotTestable(node));
+    const pool = connection.pool(this.template(settings, snapshot));
+    const run = new Run(
+      report,
+      { connection, settings, nodes, pool, fresh: request.fresh },
+      this.store,
+      () => this.onChange(id),
+    );
+    this.active.set(id, run);
+    void Promise.allSettled([run.finished]).then(() => this.active.delete(id));
+    return { id, finished: run.finished };
+  }
+}

@@ -1,0 +1,63 @@
+import { diagnose } from "@/lib/diagnosis/diagnose";
+import type { ClusterView } from "@/lib/model/report";
+import { outsideNameOf } from "@/lib/model/settings";
+import { packAgent } from "@/lib/probe/manifest";
+import { openDatabase, type Database } from "@/lib/store/database";
+import { RunStore } from "@/lib/store/run-store";
+import { SettingsStore } from "@/lib/store/settings-store";
+import { Contexts, type ContextOptions } from "./contexts";
+import { Reports } from "./reports";
+import { Runner } from "./runner";
+
+export interface RuntimeOptions extends ContextOptions {
+  dataDir: string;
+  /** The bundled agent. */
+  agentSource: string;
+}
+
+/** Everything that lives as long as the process. The page and the command both work through it. */
+export class Runtime {
+  readonly contexts: Contexts;
+  readonly reports: Reports;
+  readonly runner: Runner;
+
+  private constructor(
+    options: RuntimeOptions,
+    private readonly db: Database,
+  ) {
+    const store = new RunStore(db);
+    this.contexts = new Contexts(options, new SettingsStore(db));
+    this.reports = new Reports(store, (id) => this.runner.isActive(id));
+    this.runner = new Runner(this.contexts, store, packAgent(options.agentSource), (id) =>
+      this.reports.changed(id),
+    );
+  }
+
+  static async open(options: RuntimeOptions): Promise<Runtime> {
+    return new Runtime(options, await openDatabase(options.dataDir));
+  }
+
+  async cluster(context?: string): Promise<ClusterView> {
+    const connection = this.contexts.connection(context);
+    const { effective } = await this.contexts.settings(connection);
+    const snapshot = await connection.recent(effective);
+    const setup = { ...effective, outsideName: outsideNameOf(effective) };
+    return {
+      ...snapshot,
+      findings: diagnose({ snapshot, setup, nodes: [], cells: [], retested: false }),
+    };
+  }
+
+  /** Removes what a killed process left in the default context. */
+  async sweep(): Promise<void> {
+    const connection = this.contexts.connection();
+    await connection.sweep((await this.contexts.settings(connection)).effective.namespace);
+  }
+
+  /** Ends our runs, and deletes our probe pods. */
+  async close(): Promise<void> {
+    await this.runner.close();
+    await this.contexts.close();
+    await this.db.destroy();
+  }
+}

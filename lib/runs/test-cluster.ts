@@ -1,0 +1,120 @@
+import { familyOf } from "@/lib/model/address";
+import { failedIn } from "@/lib/model/cell";
+import { defined, sum } from "@/lib/model/lists";
+import type { Report } from "@/lib/model/report";
+import type { Resolver } from "@/lib/model/resolver";
+import { nameserversOf } from "@/lib/plan/paths";
+import { peersOf, planPeer } from "@/lib/plan/peers";
+import { planUpstreams } from "@/lib/plan/upstreams";
+import { Asker, type Pass } from "./asker";
+import { untested } from "./cells";
+import type { Started } from "./run-probes";
+import { NameTests } from "./test-names";
+import { PathTests } from "./test-paths";
+
+/** With this many bad outside lookups in a run, more samples would change nothing. */
+const CONVINCING_FAILURES = 5;
+
+export interface Sources {
+  /** Undefined where no probe could start. */
+  probe(node: string): Promise<Started | undefined>;
+  /** The nodes that forward to upstreams, each with its own resolv.conf where that was read. */
+  forwarders: Map<string, Promise<Resolver | undefined>>;
+}
+
+interface Tested {
+  node: string;
+  asker: Asker;
+  paths: PathTests;
+}
+
+async function testPeers(asker: Asker, { vantage }: Started, sources: Sources): Promise<void> {
+  const tests = peersOf(asker.pass.scope, vantage.node).map(async (node) => {
+    const peer = await sources.probe(node);
+    if (!peer) return;
+    const address = peer.vantage.addresses.find(
+      (each) => familyOf(each) === familyOf(vantage.addresses[0] ?? ""),
+    );
+    const whyDeaf = (port: number): string | undefined => {
+      if (peer.probe.detached) return `No probe stayed up on ${node} to answer.`;
+      if (!address) return `The probe on ${node} has no address of this family.`;
+      return peer.probe.hello.ports.includes(port)
+        ? undefined
+        : `The probe on ${node} may not listen on port ${port}.`;
+    };
+    const checks = planPeer(vantage.node, { node, address }).map(async (check) => {
+      if (!whyDeaf(check.target.port)) await asker.ask(check);
+      // Asked again, since the peer may have been lost in the meantime.
+      const reason = whyDeaf(check.target.port);
+      if (reason) asker.pass.live.setCell(untested(check, reason));
+    });
+    await Promise.all(checks);
+  });
+  await Promise.all(tests);
+}
+
+async function testUpstreams(asker: Asker, node: string, sources: Sources): Promise<void> {
+  if (!sources.forwarders.has(node)) return;
+  const checks = planUpstreams(asker.pass.scope, node, await sources.forwarders.get(node));
+  await Promise.all(checks.map((check) => asker.ask(check)));
+}
+
+/** A few bad outside lookups may be chance. Only the total across nodes can tell. */
+async function confirmOutsideNames({ live }: Pass, tested: Tested[]): Promise<void> {
+  const asked = await Promise.all(
+    live.report.cells
+      .filter(
+        ({ question, target }) => question.purpose === "outside-name" && target.kind !== "upstream",
+      )
+      .map(async (cell) => {
+        const own = tested.find(({ node }) => node === cell.node);
+        return own && (await own.paths.isClean(cell)) ? { cell, asker: own.asker } : undefined;
+      }),
+  );
+  const failed = sum(defined(asked), ({ cell }) => failedIn(cell));
+  if (failed === 0 || failed >= CONVINCING_FAILURES) return;
+  await Promise.all(defined(asked).map(({ cell, asker }) => asker.resample(cell, 2 * cell.sent)));
+}
+
+/** One pass of every test. Each node goes at its own pace, from the moment that its probe is up. */
+export async function testCluster(
+  pass: Pass,
+  request: Report["request"],
+  sources: Sources,
+): Promise<void> {
+  const { scope, live } = pass;
+  let aliasesTaken = false;
+
+  const testNode = async (node: string): Promise<Tested | undefined> => {
+    const started = await sources.probe(node);
+    if (!started) return undefined;
+    live.setNode(node, { phase: "testing" });
+    const asker = new Asker(pass, started.probe);
+    const paths = new PathTests(asker, started.vantage);
+    const names = new NameTests(asker, started.vantage, paths);
+
+    const asPodsAsk = nameserversOf(started.vantage)
+      .slice(0, 1)
+      .flatMap((target) => [
+        ...request.names.map((name) => names.typed(name, request.type, target)),
+        paths.isClean({ target, protocol: "udp" }).then(async (clean) => {
+          if (!clean || aliasesTaken) return;
+          aliasesTaken = true;
+          await names.aliases(target);
+        }),
+      ]);
+    const peers = testPeers(asker, started, sources);
+    await Promise.all([
+      paths.done,
+      names.standard(),
+      testUpstreams(asker, node, sources),
+      ...asPodsAsk,
+    ]);
+    // Peers wait for other nodes' probes, and decide nothing, so the row is done without them.
+    live.setNode(node, { phase: "done", tested: !asker.failure, reason: asker.failure });
+    await peers;
+    return { node, asker, paths };
+  };
+
+  await confirmOutsideNames(pass, defined(await Promise.all(scope.nodes.map(testNode))));
+}

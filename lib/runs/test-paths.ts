@@ -1,0 +1,80 @@
+import { isFailing, type Cell, type Check } from "@/lib/model/cell";
+import { isServing } from "@/lib/model/pods";
+import { serverId, type Vantage } from "@/lib/plan/check";
+import { planPaths, resampleSize } from "@/lib/plan/paths";
+import type { Asker } from "./asker";
+
+/** kube-proxy may lag a change of endpoints by about a second. The second round comes after that. */
+const BETWEEN_ROUNDS_MS = 2000;
+
+type Way = Pick<Check, "target" | "protocol">;
+
+function keyOf({ target, protocol }: Way): string {
+  return `${serverId(target)}/${protocol}`;
+}
+
+/** Tests the way from one node to each server, and tells later tests which ways are open. */
+export class PathTests {
+  readonly done: Promise<void>;
+  private readonly opened = new Map<string, Promise<void>>();
+  private readonly open = new Map<string, () => void>();
+  private readonly checks: Check[];
+
+  constructor(
+    private readonly asker: Asker,
+    vantage: Vantage,
+  ) {
+    this.checks = planPaths(asker.pass.scope, vantage);
+    for (const check of this.checks.filter(isPlain)) {
+      this.opened.set(keyOf(check), new Promise((resolve) => this.open.set(keyOf(check), resolve)));
+    }
+    this.done = this.run();
+  }
+
+  /** True as soon as the server has answered this node once; false when it never did. */
+  reaches(way: Way): Promise<boolean> {
+    const opened = this.opened.get(keyOf(way));
+    return opened
+      ? Promise.race([opened.then(() => true), this.done.then(() => false)])
+      : Promise.resolve(false);
+  }
+
+  /** Whether a failure beyond this way can be laid on the server and not on the way to it. */
+  async isClean(way: Way): Promise<boolean> {
+    await this.done;
+    const check = this.checks.find((each) => isPlain(each) && keyOf(each) === keyOf(way));
+    const cell = check && this.asker.pass.live.cell(check.id);
+    return cell !== undefined && (cell.state === "pass" || cell.resample?.failed === 0);
+  }
+
+  private async run(): Promise<void> {
+    const { asker, checks } = this;
+    const onReply = (check: Check): (() => void) | undefined =>
+      isPlain(check) ? this.open.get(keyOf(check)) : undefined;
+    const startedAt = Date.now();
+    const rounds = await Promise.all(
+      checks.map(async (check) => ({ check, cell: await asker.ask(check, onReply(check)) })),
+    );
+
+    const inUse = rounds.filter(({ cell }) => this.isInUse(cell));
+    if (!inUse.some(({ cell }) => isFailing(cell))) return;
+    // All of the node's paths, since where loss does not show says as much as where it does.
+    await asker.pause(Math.max(0, startedAt + BETWEEN_ROUNDS_MS - Date.now()));
+    await Promise.all(
+      inUse.map(({ check, cell }) =>
+        asker.resample(cell, resampleSize(check, cell.passed), onReply(check)),
+      ),
+    );
+  }
+
+  private isInUse({ target }: Cell): boolean {
+    const { pods } = this.asker.pass.scope.snapshot.dns;
+    return (
+      target.kind !== "dns-pod" || pods.some((pod) => pod.name === target.pod && isServing(pod))
+    );
+  }
+}
+
+function isPlain(check: Check): boolean {
+  return check.question.purpose === "cluster-name";
+}

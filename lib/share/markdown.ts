@@ -1,0 +1,75 @@
+import { listedTests, matrixOf } from "@/lib/matrix/matrix";
+import type { Finding, Step } from "@/lib/model/finding";
+import type { Report } from "@/lib/model/report";
+import { capitalised, utc } from "@/lib/model/words";
+import { squareText, textAt } from "./table";
+
+/** Keeps text from the cluster from becoming markup, a mention or a table's edge. */
+function text(raw: string): string {
+  return raw
+    .replace(/\s+/g, " ")
+    .replace(/[\\`*_[\]<>|~&#!]/g, "\\$&")
+    .replaceAll("@", "@\u2060");
+}
+
+function codeBlock(code: string): string {
+  const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longest + 1);
+  return `${fence}sh\n${code}\n${fence}`;
+}
+
+function steps(heading: string, list: Step[]): string[] {
+  return list.flatMap((step, index) => [
+    `${index === 0 ? `**${heading}.** ` : ""}${text(step.text)}`,
+    ...(step.command ? [codeBlock(step.command)] : []),
+  ]);
+}
+
+function findingBlocks(finding: Finding): string[] {
+  if (finding.severity === "info") return [`Note: ${text(finding.title)}`];
+  return [
+    `### ${text(finding.title)}`,
+    `${text(finding.summary)} (\`${finding.cause}\`, ${finding.confidence})`,
+    ...(finding.restartWarning ? [`**Do not restart DNS.** ${text(finding.restartWarning)}`] : []),
+    finding.evidence
+      .map((each) => `- ${text(each.quote ? `${each.text} "${each.quote}"` : each.text)}`)
+      .join("\n"),
+    ...steps("Fix", finding.fix),
+  ];
+}
+
+function matrixBlock(report: Report): string[] {
+  const { columns, rows } = matrixOf(report, "paths");
+  if (columns.length === 0) return [];
+  const first = columns[0]?.section;
+  const headings = columns.map(({ section, title }) =>
+    section === first ? title : `${section} ${title}`,
+  );
+  const line = (cells: string[]): string => `| ${cells.map(text).join(" | ")} |`;
+  return [
+    [
+      line(["From", ...headings]),
+      line(["From", ...headings].map(() => "---")),
+      ...rows.map((row) => line([row.node.name, ...columns.map((column) => textAt(row, column))])),
+    ].join("\n"),
+  ];
+}
+
+export function toMarkdown(report: Report, url: string): string {
+  const remarks = [
+    ...report.nodes
+      .filter(({ reason }) => reason)
+      .map(({ name, reason }) => `${name} was not tested. ${reason}`),
+    ...listedTests(report.cells)
+      .filter(({ square }) => square.state !== "pass")
+      .map(({ title, name, square }) => `${title} ${name}: ${squareText(square)}`),
+  ];
+  const blocks = [
+    `## DNS on ${text(report.context)}: ${capitalised(report.verdict ?? "running")}`,
+    `${text(report.summary)}\n${utc(report.startedAt)} · [Full report](${url})`,
+    ...matrixBlock(report),
+    remarks.map((remark) => `- ${text(remark)}`).join("\n"),
+    ...report.findings.flatMap(findingBlocks),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}

@@ -1,0 +1,25 @@
+import { ContextSettings } from "@/lib/model/settings";
+import { storageFailed, type Database } from "./database";
+
+export class SettingsStore {
+  constructor(private readonly db: Database) {}
+
+  async get(context: string): Promise<ContextSettings> {
+    const row = await this.db
+      .selectFrom("settings")
+      .select("settings")
+      .where("context", "=", context)
+      .executeTakeFirst();
+    return row ? ContextSettings.parse(JSON.parse(row.settings)) : {};
+  }
+
+  async save(context: string, values: ContextSettings): Promise<void> {
+    const settings = JSON.stringify(values);
+    await this.db
+      .insertInto("settings")
+      .values({ context, settings })
+      .onConflict((conflict) => conflict.column("context").doUpdateSet({ settings }))
+      .execute()
+      .catch((error: unknown) => Promise.reject(storageFailed(error)));
+  }
+}
