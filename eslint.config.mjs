@@ -21,8 +21,9 @@ const layers = {
 
 function onlyImports(files, allowed, ...more) {
   const folders = Object.keys(layers).filter((folder) => !allowed.includes(folder));
+  const prefix = files[0].startsWith("lib") ? "(@/lib/|(\\.\\./)+)" : "@/lib/";
   const upward = {
-    regex: `^(@/lib/|(\\.\\./)+)(${folders.join("|")})/`,
+    regex: `^${prefix}(${folders.join("|")})/`,
     message: "Imports point one way: see docs/architecture.md.",
   };
   return {

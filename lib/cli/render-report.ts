@@ -1,5 +1,5 @@
 import { listedTests } from "@/lib/matrix/matrix";
-import { SYMBOL } from "@/lib/matrix/square";
+import { SYMBOL, VERDICT_STATES } from "@/lib/matrix/square";
 import { isFailing } from "@/lib/model/cell";
 import type { Finding, Step } from "@/lib/model/finding";
 import { groupBy } from "@/lib/model/lists";
@@ -8,13 +8,6 @@ import { capitalised, listOf } from "@/lib/model/words";
 import { squareText } from "@/lib/share/table";
 import { paint, renderMatrix } from "./render-matrix";
 import { plain, type Colours } from "./terminal";
-
-const STATE = {
-  healthy: "pass",
-  degraded: "partial",
-  broken: "fail",
-  inconclusive: "untested",
-} as const;
 
 function indented(text: string, depth: number): string {
   return plain(text).replace(/^/gm, " ".repeat(depth));
@@ -92,7 +85,7 @@ export function renderReport(report: Report, url: string, colours: Colours, widt
     ...block("Test by hand instead", stepLines(report.manualSteps, colours)),
     ...report.findings.flatMap((finding) => findingLines(finding, colours)),
     "",
-    `${colours.bold(paint(colours, STATE[verdict], `${SYMBOL[STATE[verdict]]} ${capitalised(verdict)}`))}  ${plain(report.summary)}`,
+    `${colours.bold(paint(colours, VERDICT_STATES[verdict], `${SYMBOL[VERDICT_STATES[verdict]]} ${capitalised(verdict)}`))}  ${plain(report.summary)}`,
     colours.dim(`With \`dnstriage serve\` running, the report is at ${url}`),
     "",
   ].join("\n");

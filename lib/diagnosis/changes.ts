@@ -1,5 +1,5 @@
 import type { Evidence } from "@/lib/model/finding";
-import { defined, unique } from "@/lib/model/lists";
+import { byName, defined, unique } from "@/lib/model/lists";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { count, listOf, secondsBetween } from "@/lib/model/words";
 import { configId } from "./evidence";
@@ -28,7 +28,7 @@ export function changesIn({ takenAt, dns, nodeCache, nodes }: Snapshot, seconds:
     },
     joined[0] && {
       at: joined[0].createdAt,
-      text: `${count(joined.length, "node")} joined: ${listOf(joined.map(({ name }) => name))}.`,
+      text: `${count(joined.length, "node")} joined: ${listOf(joined.map(({ name }) => name).sort(byName))}.`,
       ref: { kind: "node", id: joined[0].name },
     },
     ...[...dns.config.files, ...(nodeCache?.config.files ?? [])].map((file): Change | undefined =>

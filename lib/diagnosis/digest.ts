@@ -1,7 +1,7 @@
 import { groupBy, sum, unique } from "@/lib/model/lists";
 import { logId } from "@/lib/model/pods";
 import type { Reference } from "@/lib/model/finding";
-import type { ClusterEvent, Log } from "@/lib/model/snapshot";
+import type { ClusterEvent, Log, Snapshot } from "@/lib/model/snapshot";
 import { kindOf, LINE_KINDS, type LineKind } from "./log-lines";
 
 /** Lines or events that say the same thing, with what it means where we know. */
@@ -88,12 +88,27 @@ function meaningOf(event: ClusterEvent): Pick<Group, "meaning" | "harmless"> {
   return { meaning: meanings.get(event.reason), harmless: event.type === "Normal" };
 }
 
-export function groupEvents(events: ClusterEvent[]): (Group & { reason: string; ids: string[] })[] {
+/** A pod's troubles are over once it is Ready or gone. */
+export function isOver({ object, reason }: ClusterEvent, { dns, nodeCache }: Snapshot): boolean {
+  const pods = [...dns.pods, ...(nodeCache?.pods ?? [])];
+  const aboutItsNode = reason.includes("DNS");
+  return (
+    object.kind === "Pod" &&
+    !aboutItsNode &&
+    !pods.some(({ name, ready }) => name === object.name && !ready)
+  );
+}
+
+export function groupEvents(
+  events: ClusterEvent[],
+  snapshot: Snapshot,
+): (Group & { reason: string; ids: string[] })[] {
   return [...groupBy(events, ({ reason, message }) => `${reason} ${shapeOf(message)}`).values()]
     .map((group) => {
       const [newest] = group;
       return {
         ...meaningOf(newest),
+        ...(group.every((event) => isOver(event, snapshot)) && { harmless: true }),
         reason: newest.reason,
         text: newest.message,
         at: newest.lastSeen,

@@ -1,9 +1,10 @@
 import { hostPort } from "@/lib/model/address";
-import { failedIn, mainFailure, outcomeWord, type Cell, type Target } from "@/lib/model/cell";
+import { failedIn, outcomeWord, type Cell, type Target } from "@/lib/model/cell";
 import type { Evidence, Step } from "@/lib/model/finding";
 import { byName, defined, sum, unique, uniqueBy } from "@/lib/model/lists";
 import { qualified, restartsOf, statusOf } from "@/lib/model/pods";
 import type { ClusterEvent, ConfigFile, Pod } from "@/lib/model/snapshot";
+import { OUTCOMES } from "@/lib/model/wire";
 import { count, latency, listOf } from "@/lib/model/words";
 import type { Facts } from "./facts";
 
@@ -20,13 +21,22 @@ export function serverName({ kind, address = "", port, node }: Target): string {
   return names[kind];
 }
 
+function failureWords({ outcomes, expected, slow }: Cell): string {
+  const kinds = OUTCOMES.filter((kind) => outcomes[kind] && !expected.outcomes.includes(kind));
+  const counts = [
+    ...kinds.map((kind) => [outcomes[kind], outcomeWord(kind)]),
+    ...(slow > 0 ? [[slow, "slow"]] : []),
+  ];
+  return counts.map(([n, word]) => (counts.length > 1 ? `${n} ${word}` : word)).join(", ");
+}
+
 function describeCell(cell: Cell): string {
   const { node, target, protocol, question, sent, latencyMs } = cell;
   const name = ["cluster-name", "peer"].includes(question.purpose) ? "" : ` for ${question.name}`;
   const result =
     cell.state === "pass"
       ? `all ${sent} answered, in ${latency(latencyMs?.median ?? 0)}`
-      : `${failedIn(cell)} of ${sent} failed (${outcomeWord(mainFailure([cell]))})`;
+      : `${failedIn(cell)} of ${sent} failed (${failureWords(cell)})`;
   return `${node} to ${serverName(target)}, over ${protocol.toUpperCase()}${name}: ${result}.`;
 }
 

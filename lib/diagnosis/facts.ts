@@ -88,6 +88,14 @@ export class Facts {
     return routes.filter(({ target }) => target.kind === kind);
   }
 
+  /** Routes to the Service that kube-proxy carries. In iptables mode a node cache holds the address. */
+  proxiedRoutes(node?: string): Route[] {
+    const held = this.snapshot.nodeCache?.addresses ?? [];
+    return this.routes("service", node).filter(
+      ({ target }) => !held.includes(target.address ?? ""),
+    );
+  }
+
   /** The cells of one purpose whose path was sound, so that the server answers for the result. */
   asked(purpose: Purpose): Cell[] {
     return this.cells.filter(

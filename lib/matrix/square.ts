@@ -1,5 +1,6 @@
 import { failedIn, isFailing, mainFailure, outcomeWord, type Cell } from "@/lib/model/cell";
 import { groupBy, sum } from "@/lib/model/lists";
+import type { Verdict } from "@/lib/model/report";
 import { latency } from "@/lib/model/words";
 
 export type SquareState = Cell["state"] | "pending" | "overdue";
@@ -21,6 +22,13 @@ export const SYMBOL: Record<SquareState, string> = {
   untested: "–",
   pending: "…",
   overdue: "…",
+};
+
+export const VERDICT_STATES: Record<Verdict, Cell["state"]> = {
+  healthy: "pass",
+  degraded: "partial",
+  broken: "fail",
+  inconclusive: "untested",
 };
 
 function stateOf(cells: Cell[]): SquareState {

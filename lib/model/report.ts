@@ -106,3 +106,9 @@ export function progressOf({ status, verdict, nodes, cells }: Report): Progress 
 
 /** The answer of `GET /api/cluster`: a Snapshot, and what it reveals before any probe. */
 export type ClusterView = Snapshot & { findings: Finding[] };
+
+/** A probe keeps the resolv.conf that it was born with, so it cannot show that such a fault is mended. */
+export function needsFreshProbes(findings: Finding[]): boolean {
+  const causes = ["wrong-nameserver", "wrong-cluster-domain", "search-path", "forward-loop"];
+  return findings.some(({ cause }) => causes.includes(cause));
+}

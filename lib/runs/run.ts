@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { asProblem } from "@/lib/model/problem";
-import type { Report } from "@/lib/model/report";
+import { needsFreshProbes, type Report } from "@/lib/model/report";
 import { MAX_RUN_MS, type ProbePool } from "@/lib/probe/pool";
 import type { RunStore } from "@/lib/store/run-store";
 import { carryOut, type Job } from "./carry-out";
@@ -10,15 +10,6 @@ import { RunProbes } from "./run-probes";
 
 const HEARTBEAT_MS = 1000;
 const SAVE_MS = 150;
-
-/** A probe keeps the resolv.conf that it was born with, so after these findings it must not be reused. */
-const ABOUT_RESOLV_CONF = [
-  "wrong-nameserver",
-  "wrong-cluster-domain",
-  "search-path",
-  "upstream-failing",
-  "forward-loop",
-];
 
 export type Order = Pick<Job, "connection" | "settings" | "nodes"> & {
   pool: ProbePool;
@@ -77,7 +68,7 @@ export class Run {
       clearTimeout(deadline);
       clearInterval(heartbeat);
       clearTimeout(this.saving);
-      const stale = findings.some(({ cause }) => ABOUT_RESOLV_CONF.includes(cause));
+      const stale = needsFreshProbes(findings);
       // A bare pod blocks a drain.
       const cordoned = order.nodes.filter((node) => node.cordoned).map(({ name }) => name);
       probes.release((node) => !stale && !cordoned.includes(node));

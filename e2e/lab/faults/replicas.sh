@@ -22,7 +22,7 @@ fault_rbac_revoked() {
 # edit_deployment STRATEGIC_PATCH_OF_THE_POD_SPEC
 edit_deployment() {
   system patch deployment coredns -p "{\"spec\":{\"template\":{\"spec\":$1}}}"
-  undo "system delete deployment coredns --cascade foreground; restore_dns"
+  undo "system delete deployment coredns --cascade=foreground; restore_dns"
 }
 
 fault_image_missing() {
@@ -31,7 +31,7 @@ fault_image_missing() {
 }
 
 fault_out_of_memory() {
-  edit_deployment '{"containers":[{"name":"coredns","resources":{"requests":{"memory":"8Mi"},"limits":{"memory":"8Mi"}}}]}'
+  edit_deployment '{"containers":[{"name":"coredns","resources":{"requests":{"memory":"6Mi"},"limits":{"memory":"6Mi"}}}]}'
   await 90 dns_pods_show 'OOMKilled|CrashLoopBackOff'
 }
 

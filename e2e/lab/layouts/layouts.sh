@@ -10,7 +10,7 @@ all_kubelets() {
 install_layout() {
   sed "s/CACHE_IP/$CACHE_IP/g; ${2:-}" "$HERE/layouts/$1.yaml" >"$STATE/$1.yaml"
   kubectl apply -f "$STATE/$1.yaml" >/dev/null
-  undo "kubectl delete --cascade foreground -f $STATE/$1.yaml >/dev/null"
+  undo "kubectl delete --cascade=foreground -f $STATE/$1.yaml >/dev/null"
 }
 
 remove_stock_dns() {

@@ -18,7 +18,7 @@ export const conntrackSuspected: Cause = {
   find(facts) {
     const onlyUdp = defined(
       facts
-        .routes("service")
+        .proxiedRoutes()
         .filter(({ node, tcp }) => isOk(tcp) && facts.podsAnswer(node, "udp"))
         .map(({ udp }) => udp),
     ).filter(

@@ -6,6 +6,7 @@ import type { Cause } from "../cause";
 import { isLocal } from "../direct";
 import { fromCells, whichReplicas } from "../evidence";
 import type { Facts } from "../facts";
+import { alsoUpstream, replicasAtLimit } from "../forwarded";
 import { isPathCell } from "../health";
 import { fromLines, isCrashing, recentLines } from "../logs";
 
@@ -43,14 +44,7 @@ function slowLocally(facts: Facts): Cell[] {
 
 /** REFUSED may also be passed on from an upstream, so it takes the log or the counter to blame the limit. */
 function refusedAtLimit(facts: Facts): Cell[] {
-  const atLimit = [
-    ...recentLines(facts, facts.serving, "max-concurrent", "dnsmasq-full").map(
-      ({ pod }) => pod.name,
-    ),
-    ...facts.snapshot.metrics
-      .filter(({ concurrencyRejects }) => concurrencyRejects > 0)
-      .map(({ pod }) => pod),
-  ];
+  const atLimit = replicasAtLimit(facts);
   if (atLimit.length === 0) return [];
   return facts.failures.filter(
     ({ outcomes, target }) =>
@@ -155,6 +149,7 @@ export const dnsOverloaded: Cause = {
         ],
         explains: [
           ...refused,
+          ...(refused.length > 0 ? alsoUpstream(facts) : []),
           ...dropped,
           ...(outage || dropped.length > 0 ? facts.inFront() : []),
         ],

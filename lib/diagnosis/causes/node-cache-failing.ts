@@ -10,29 +10,18 @@ import { fromLines, recentLines } from "../logs";
 function cacheFails(facts: Facts, node: string): boolean {
   const cache = facts.snapshot.nodeCache;
   if (!cache || !facts.podsAnswer(node, "tcp")) return false;
-  const isCacheAddress = (address = ""): boolean => cache.addresses.includes(address);
-  const failing = facts
-    .inFront([node])
-    .filter(({ target }) => target.kind === "node-cache" || isCacheAddress(target.address));
-  if (failing.length === 0) return false;
-  // Where the cache forwards to the Service's own address, that address failing is the cause.
-  const behind = facts
-    .routes("service", node)
-    .filter(({ target }) => !isCacheAddress(target.address) && cache.addresses.length > 0);
-  if (behind.some(({ tcp }) => isBad(tcp))) return false;
-  // Where it holds that address, only its own address or pod can show that it is the cache that fails.
-  const own = facts.routes("node-cache", node);
-  return (
-    own.length === 0 ||
-    !own.every(({ udp, tcp }) => isOk(udp) && isOk(tcp)) ||
-    !failing.every(isSilent) ||
-    failing.some(({ question }) => question.purpose === "uncached-cluster-name")
-  );
+  const failing = facts.inFront([node]);
+  // Behind a Cilium redirect it holds no address, and only its pod's can show that it is down.
+  if (cache.addresses.length === 0)
+    return failing.some(({ target }) => target.kind === "node-cache");
+  // Where it forwards to the Service's own address, that address failing is the cause.
+  if (facts.proxiedRoutes(node).some(({ tcp }) => isBad(tcp))) return false;
+  return failing.some(({ target }) => cache.addresses.includes(target.address ?? ""));
 }
 
 export const nodeCacheFailing: Cause = {
   id: "node-cache-failing",
-  effectOf: ["service-misconfigured", "stale-endpoint"],
+  effectOf: ["service-misconfigured", "stale-endpoint", "packet-loss"],
   find(facts) {
     const cache = facts.snapshot.nodeCache;
     const nodes = nodesOf(facts.inFront()).filter((node) => cacheFails(facts, node));

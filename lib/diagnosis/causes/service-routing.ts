@@ -87,7 +87,7 @@ function draft(facts: Facts, shape: Shape, routes: Route[]): Draft {
     dead: "does not work",
     lossy: `loses ${percent(failureRate(cells))} of queries`,
     "udp-only": "does not work over UDP",
-    "wrong-source": "gives replies from the wrong address",
+    "wrong-source": "is not restored on replies",
   };
   const suffering = facts
     .inFront(nodes)
@@ -137,7 +137,7 @@ export const serviceRouting: Cause = {
     "no-dns-pods",
   ],
   find(facts) {
-    return [...groupBy(facts.routes("service"), (route) => shapeOf(facts, route))].flatMap(
+    return [...groupBy(facts.proxiedRoutes(), (route) => shapeOf(facts, route))].flatMap(
       ([shape, routes]) => (shape ? [draft(facts, shape, routes)] : []),
     );
   },

@@ -1,10 +1,9 @@
 import { parseServer } from "@/lib/model/address";
-import { isFailing, mainFailure, type Cell } from "@/lib/model/cell";
+import { isFailing, type Cell } from "@/lib/model/cell";
 import { defined, sum, unique } from "@/lib/model/lists";
 import type { Pod } from "@/lib/model/snapshot";
 import { failureRate } from "../../evidence";
 import type { Facts } from "../../facts";
-import { isDenied } from "../../health";
 import { upstreamIn } from "../../log-lines";
 import { recentLines } from "../../logs";
 
@@ -45,29 +44,4 @@ export function upstreamsOf(facts: Facts, direct: Cell[], pods: Pod[]): string[]
           ...written.map((entry) => parseServer(entry)?.address),
         ]),
   );
-}
-
-/** Other lookups that had to go the same way. A target that does not exist is its own fault. */
-export function alsoUpstream(facts: Facts): Cell[] {
-  const missing = facts
-    .failed("alias-target")
-    .filter(isDenied)
-    .map(({ question }) => question.subject);
-  const root = String(facts.dns.config.forwards.find(({ zone }) => zone === ".")?.to);
-  const sameServers = facts.dns.config.forwards
-    .filter(({ to }) => String(to) === root)
-    .map(({ zone }) => zone);
-  return [
-    ...facts
-      .failed("alias", "alias-target")
-      .filter(
-        (cell) => !missing.includes(cell.question.subject) && mainFailure([cell]) !== "nxdomain",
-      ),
-    ...facts
-      .failed("search-suffix", "user-name")
-      .filter((cell) => !isDenied(cell) && mainFailure([cell]) !== "answer"),
-    ...facts
-      .failed("forward-zone")
-      .filter(({ question }) => sameServers.includes(question.subject ?? "")),
-  ];
 }

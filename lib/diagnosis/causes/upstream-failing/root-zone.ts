@@ -18,10 +18,11 @@ import {
   who,
 } from "../../evidence";
 import type { Facts } from "../../facts";
+import { alsoUpstream, replicasAtLimit } from "../../forwarded";
 import { isOk } from "../../health";
 import { fromLines, recentLines } from "../../logs";
 
-import { alsoUpstream, askedDirectly, failingReplicas, upstreamsOf } from "./readings";
+import { askedDirectly, failingReplicas, upstreamsOf } from "./readings";
 
 function failedPulls({ run }: Facts): Evidence[] {
   return run.nodes
@@ -68,9 +69,7 @@ export function rootZone(facts: Facts): Draft[] {
   const { outsideName } = facts.run.setup;
   const direct = askedDirectly(facts, outsideName);
   // A replica at its limit refuses by itself. Unless the upstream fails when asked directly, that is overload.
-  const atLimit =
-    recentLines(facts, facts.serving, "max-concurrent", "dnsmasq-full").length > 0 ||
-    facts.snapshot.metrics.some((each) => each.concurrencyRejects > 0);
+  const atLimit = replicasAtLimit(facts).length > 0;
   if (
     failed.length === 0 ||
     (atLimit && failed.every(({ outcomes }) => outcomes.refused) && !direct.some(isFailing))

@@ -1,0 +1,93 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import { unique } from "@/lib/model/lists";
+import { isServing } from "@/lib/model/pods";
+import type { ClusterView } from "@/lib/model/report";
+import { count, utc } from "@/lib/model/words";
+import { Findings, Notes } from "../findings/findings";
+import { RunForm } from "../launch/run-form";
+import { api, withContext } from "../shell/api";
+import { Loaded } from "../ui/loaded";
+import { FocusProvider } from "../ui/reference";
+import { Callout } from "../ui/state";
+import { Changes, Digest } from "./lately";
+import { Objects } from "./objects";
+
+const REFRESH_MS = 4000;
+const SOFTWARE = { coredns: "CoreDNS", "kube-dns": "kube-dns", unknown: "DNS" };
+
+function Overview({ view }: { view: ClusterView }): ReactNode {
+  const { dns, nodes, findings, gaps } = view;
+  const quiet = findings.every(({ severity }) => severity === "info");
+  const facts = [
+    view.version && `Kubernetes ${view.version}`,
+    nodes.length > 0 &&
+      `${nodes.filter(({ ready }) => ready).length} of ${count(nodes.length, "node")} Ready`,
+    dns.pods.length > 0 &&
+      `${dns.pods.filter(isServing).length} of ${count(dns.pods.length, `${SOFTWARE[dns.software]} pod`)} Ready`,
+    dns.service && `Service ${dns.service.addresses.join(", ")}`,
+    view.nodeCache && "node cache",
+    view.network.cni,
+  ];
+  return (
+    <div className="min-w-0 space-y-4">
+      <header>
+        <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{view.context}</h1>
+        <p className="text-sm text-muted">{facts.filter(Boolean).join(" · ")}</p>
+      </header>
+      {gaps.length > 0 && (
+        <Callout tone="partial">
+          <p className="font-medium">Part of the cluster could not be read.</p>
+          {unique(gaps.map(({ message }) => message)).map((message) => (
+            <p key={message}>{message}</p>
+          ))}
+        </Callout>
+      )}
+      {quiet && (
+        <Callout tone="info">
+          {dns.service || dns.pods.length > 0
+            ? "The API shows no fault."
+            : "No cluster DNS was found in the API. It may be managed outside the cluster, or need setting by hand in Settings."}{" "}
+          Most DNS faults are in the network, where only a test can see them.
+        </Callout>
+      )}
+      <Findings findings={findings} />
+    </div>
+  );
+}
+
+export function ClusterPage(): ReactNode {
+  const [context] = useQueryState("context");
+  const query = useQuery({
+    queryKey: ["cluster", context],
+    queryFn: () => api<ClusterView>(withContext("/api/cluster", context)),
+    refetchInterval: REFRESH_MS,
+  });
+  return (
+    <FocusProvider>
+      <Loaded query={query} waiting="Reading the cluster">
+        {(view) => (
+          <div className="grid grid-cols-1 items-start gap-x-6 gap-y-5 lg:grid-cols-[minmax(0,1fr)_21rem] lg:grid-rows-[auto_1fr]">
+            <Overview view={view} />
+            <div className="lg:row-span-2">
+              <RunForm snapshot={view} />
+            </div>
+            <div className="min-w-0 space-y-5">
+              <Objects snapshot={view} />
+              <Digest snapshot={view} />
+              <Changes snapshot={view} />
+              <Notes findings={view.findings.filter(({ cause }) => cause !== "recent-change")} />
+              <p className="text-xs text-muted">
+                Read from {view.server} at {utc(view.takenAt)}. Viewing creates nothing in the
+                cluster.
+              </p>
+            </div>
+          </div>
+        )}
+      </Loaded>
+    </FocusProvider>
+  );
+}

@@ -1,0 +1,79 @@
+import type { ReactNode } from "react";
+import type { NodeResult } from "@/lib/model/report";
+import type { Node, Snapshot } from "@/lib/model/snapshot";
+import { duration } from "@/lib/model/words";
+import { State } from "../ui/state";
+import { Table, type Column } from "../ui/table";
+import { Ago } from "../ui/time";
+
+const MAX_ROWS = 200;
+
+function ProbeNote({ result }: { result?: NodeResult }): ReactNode {
+  if (!result?.probe || !result.resolver)
+    return <span className="text-muted">{result ? "Not tested" : "Not chosen"}</span>;
+  const { resolver, hostResolver, probe } = result;
+  return (
+    <>
+      <p className="mono">nameserver {resolver.nameservers.join(" ")}</p>
+      <p className="mono">search {resolver.search.join(" ")}</p>
+      <p className="text-xs text-muted">
+        ndots:{resolver.ndots}. From a probe {duration(probe.ageSeconds)} old.
+        {hostResolver && ` The node itself uses ${hostResolver.nameservers.join(", ")}.`}
+      </p>
+    </>
+  );
+}
+
+export function NodesPanel({
+  snapshot,
+  results = [],
+}: {
+  snapshot: Snapshot;
+  results?: NodeResult[];
+}): ReactNode {
+  const resultOf = (node: Node): NodeResult | undefined =>
+    results.find(({ name }) => name === node.name);
+  const interest = (node: Node): number => (resultOf(node) ? 2 : 0) + (node.ready ? 0 : 1);
+  const rows = snapshot.nodes.toSorted((a, b) => interest(b) - interest(a)).slice(0, MAX_ROWS);
+  const columns: Column<Node>[] = [
+    { title: "Node", render: ({ name }) => name },
+    {
+      title: "Status",
+      render: (node) => (
+        <>
+          <State tone={node.ready ? "pass" : "fail"}>{node.ready ? "Ready" : "NotReady"}</State>
+          <p className="text-xs text-muted">
+            {[node.cordoned && "cordoned", node.os !== "linux" && node.os]
+              .filter(Boolean)
+              .join(", ")}
+          </p>
+        </>
+      ),
+    },
+    { title: "Kubelet", render: ({ kubeletVersion }) => kubeletVersion },
+    { title: "Kernel", render: ({ kernelVersion }) => kernelVersion },
+    { title: "Joined", render: ({ createdAt }) => <Ago time={createdAt} now={snapshot.takenAt} /> },
+  ];
+  if (results.length > 0)
+    columns.push({
+      title: "resolv.conf of its pods",
+      render: (node) => <ProbeNote result={resultOf(node)} />,
+    });
+
+  return (
+    <>
+      <Table
+        label="Nodes"
+        rows={rows}
+        columns={columns}
+        empty="No node was read."
+        refersTo={({ name }) => [{ kind: "node", id: name }]}
+      />
+      {snapshot.nodes.length > MAX_ROWS && (
+        <p className="border-t px-4 py-2.5 text-xs text-muted">
+          {MAX_ROWS} of {snapshot.nodes.length} nodes, tested and NotReady ones first.
+        </p>
+      )}
+    </>
+  );
+}

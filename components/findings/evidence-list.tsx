@@ -1,0 +1,33 @@
+import type { ReactNode } from "react";
+import type { Evidence } from "@/lib/model/finding";
+import { RefLink } from "../ui/reference";
+
+const LINK_TEXT: Record<Evidence["ref"]["kind"], string> = {
+  cell: "Open the cell",
+  node: "See the node",
+  pod: "See the pod",
+  service: "See the Service",
+  slice: "See the slice",
+  event: "See the event",
+  config: "See the file",
+  log: "See the line",
+  policy: "See the policy",
+};
+
+export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode {
+  return (
+    <ul className="space-y-2">
+      {evidence.map(({ text, quote, ref }, index) => (
+        <li key={index} className="wrap-anywhere">
+          {text}{" "}
+          <span className="whitespace-nowrap text-muted">
+            <RefLink to={ref}>{LINK_TEXT[ref.kind]}</RefLink>
+          </span>
+          {quote && (
+            <blockquote className="mt-1 border-l-2 pl-3 mono text-muted">{quote}</blockquote>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

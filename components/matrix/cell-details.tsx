@@ -1,0 +1,126 @@
+import { X } from "lucide-react";
+import { useQueryState } from "nuqs";
+import { Dialog } from "radix-ui";
+import type { ReactNode } from "react";
+import { serverName } from "@/lib/diagnosis/evidence";
+import { neighboursOf } from "@/lib/matrix/matrix";
+import { hostPort } from "@/lib/model/address";
+import { isFailing, outcomeWord, type Cell, type Purpose } from "@/lib/model/cell";
+import { Commands } from "@/lib/model/commands";
+import type { Report } from "@/lib/model/report";
+import { OUTCOMES } from "@/lib/model/wire";
+import { latency } from "@/lib/model/words";
+import { Button } from "../ui/button";
+import { Pairs } from "../ui/section";
+import { State } from "../ui/state";
+import { Command } from "../ui/steps";
+
+const PURPOSES: Record<Purpose, string> = {
+  "cluster-name": "A cluster name",
+  paired: "A and AAAA from one socket",
+  "uncached-cluster-name": "A cluster name that no cache holds",
+  "outside-name": "An outside name that no cache holds",
+  "forward-zone": "A name in a forward zone",
+  "newest-service": "The newest Service",
+  "search-domain": "A cluster name under the node's domain",
+  "search-suffix": "A random name under a search suffix",
+  alias: "An ExternalName alias",
+  "alias-target": "The alias's target",
+  "user-name": "Your name",
+  peer: "Another probe",
+};
+
+function Test({ cell, commands }: { cell: Cell; commands: Commands }): ReactNode {
+  const { question, target, outcomes, expected, latencyMs, resample } = cell;
+  const seen = OUTCOMES.filter((outcome) => outcomes[outcome]).map(
+    (outcome) => `${outcomes[outcome]} × ${outcomeWord(outcome)}`,
+  );
+  return (
+    <section className="space-y-2.5 border-t p-4">
+      <div className="flex justify-between gap-3 text-sm font-medium">
+        <h3>
+          {PURPOSES[question.purpose]}, over {cell.protocol.toUpperCase()}
+        </h3>
+        <span className="shrink-0">
+          <State tone={cell.pending ? "pending" : cell.state}>
+            {cell.sent > 0 ? `${cell.passed} of ${cell.sent}` : "not tested"}
+          </State>
+        </span>
+      </div>
+      <Pairs
+        pairs={[
+          ["Why", cell.sent === 0 && cell.reason],
+          ["Asker", cell.node],
+          [
+            "Server",
+            [target.address && hostPort(target.address, target.port), target.pod]
+              .filter(Boolean)
+              .join(", "),
+          ],
+          ["Question", `${question.name} ${question.type}`],
+          ["Expected", expected.address ?? expected.outcomes.map(outcomeWord).join(" or ")],
+          [
+            "Outcomes",
+            [...seen, ...(cell.slow > 0 ? [`${cell.slow} of them slow`] : [])].join(", "),
+          ],
+          [
+            "Resampled",
+            resample && `${resample.failed} of ${resample.sent} failed in the second round`,
+          ],
+          [
+            "Latency",
+            latencyMs &&
+              `${latency(latencyMs.median)} median, ${latency(latencyMs.min)} to ${latency(latencyMs.max)}`,
+          ],
+          [
+            "Answers",
+            cell.answers.length > 0 && (
+              <pre className="mono whitespace-pre-wrap">{cell.answers.join("\n")}</pre>
+            ),
+          ],
+        ]}
+      />
+      <Command command={commands.repeat(cell)} />
+    </section>
+  );
+}
+
+/** Every test behind one square of the matrix. */
+export function CellDetails({ report }: { report: Report }): ReactNode {
+  const [id, setId] = useQueryState("cell");
+  const cell = report.cells.find((each) => each.id === id);
+  if (!cell) return null;
+  const cells = neighboursOf(report.cells, cell).toSorted(
+    (a, b) => Number(isFailing(b)) - Number(isFailing(a)) || b.sent - a.sent,
+  );
+  const commands = new Commands(report.context, report.setup.namespace);
+
+  return (
+    <Dialog.Root open onOpenChange={() => void setId(null)}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-20 bg-[#000]/35" />
+        <Dialog.Content
+          aria-describedby={undefined}
+          className="fixed inset-y-0 right-0 z-20 w-full max-w-xl overflow-y-auto border-l bg-card shadow-xl"
+        >
+          <div className="flex items-center justify-between gap-3 px-4 py-3">
+            <Dialog.Title className="font-semibold wrap-anywhere">
+              {cell.node} to{" "}
+              {cell.target.kind === "peer"
+                ? `the probe on ${cell.target.node}`
+                : serverName(cell.target)}
+            </Dialog.Title>
+            <Dialog.Close asChild>
+              <Button look="quiet" aria-label="Close">
+                <X aria-hidden />
+              </Button>
+            </Dialog.Close>
+          </div>
+          {cells.map((each) => (
+            <Test key={each.id} cell={each} commands={commands} />
+          ))}
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,94 @@
+import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
+import { matrixOf, type Row } from "@/lib/matrix/matrix";
+import { byName, groupBy } from "@/lib/model/lists";
+import { defaultGroupKey, groupKeys, shortKey } from "@/lib/model/nodes";
+import type { Report } from "@/lib/model/report";
+import { Tabs } from "../ui/tabs";
+import { MatrixTable } from "./matrix-table";
+
+const PARAMETERS = {
+  view: parseAsStringLiteral(["paths", "peers"]).withDefault("paths"),
+  group: parseAsString,
+  failing: parseAsBoolean.withDefault(false),
+};
+
+const TITLES = { paths: "DNS paths", peers: "Node to node" };
+const UNGROUPED = "none";
+
+export function MatrixPanel({ report }: { report: Report }): ReactNode {
+  const [{ view, group, failing }, set] = useQueryStates(PARAMETERS);
+  const nodes = report.snapshot.nodes.filter((node) =>
+    report.nodes.some(({ name }) => name === node.name),
+  );
+  const keys = groupKeys(nodes);
+  // What the failing nodes share is the grouping that shows the fault as a block.
+  const telling = Object.keys(report.findings[0]?.sharedLabels ?? {}).find((key) =>
+    keys.includes(key),
+  );
+  const key = group ?? telling ?? defaultGroupKey(nodes) ?? UNGROUPED;
+
+  const titleOf = ({ node }: Row): string => {
+    if (!keys.includes(key)) return "";
+    const value = nodes.find(({ name }) => name === node.name)?.labels[key];
+    return value === undefined ? `no ${shortKey(key)}` : `${shortKey(key)} ${value}`;
+  };
+  const { columns, rows } = matrixOf(report, view);
+  const shown = rows.filter((row) => row.troubled || !failing);
+  const groups = [...groupBy(shown, titleOf)].sort(([a], [b]) => byName(a, b));
+
+  const content = (
+    <>
+      {shown.length > 0 ? (
+        <MatrixTable label={TITLES[view]} columns={columns} groups={groups} />
+      ) : (
+        <p className="px-4 py-8 text-center text-sm text-muted">No row fails in this view.</p>
+      )}
+      {view === "peers" && (
+        <p className="border-t px-4 py-2.5 text-xs text-muted">
+          Each probe asks the others on port 53 and on a high port. Firewalls often close these on
+          purpose, so this view alone never changes the verdict.
+        </p>
+      )}
+    </>
+  );
+
+  return (
+    <Tabs
+      label="Matrix"
+      value={view}
+      onChange={(id) => void set({ view: id === "peers" ? id : "paths" })}
+      tabs={Object.entries(TITLES).map(([id, title]) => ({ id, title, content }))}
+    >
+      <div className="flex items-center gap-4 px-2 py-1.5 text-sm text-muted">
+        {keys.length > 0 && (
+          <label className="flex items-center gap-2 whitespace-nowrap">
+            Group by
+            <select
+              className="field min-h-7 max-w-32 py-0 text-ink sm:max-w-48"
+              value={key}
+              onChange={(event) => void set({ group: event.target.value })}
+            >
+              <option value={UNGROUPED}>nothing</option>
+              {keys.map((each) => (
+                <option key={each} value={each}>
+                  {keys.filter((other) => shortKey(other) === shortKey(each)).length > 1
+                    ? each
+                    : shortKey(each)}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+        <label className="flex items-center gap-2 whitespace-nowrap">
+          <input
+            type="checkbox"
+            checked={failing}
+            onChange={(event) => void set({ failing: event.target.checked })}
+          />
+          Failing only
+        </label>
+      </div>
+    </Tabs>
+  );
+}

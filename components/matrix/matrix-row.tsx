@@ -1,0 +1,66 @@
+import type { ReactNode } from "react";
+import type { Column } from "@/lib/matrix/columns";
+import type { Row } from "@/lib/matrix/matrix";
+import { duration } from "@/lib/model/words";
+import { State } from "../ui/state";
+import { SquareButton } from "./square-button";
+
+const WARM_SECONDS = 30;
+
+function remarkOn({ node: { phase, probe, reason }, squares }: Row): string | undefined {
+  const cells = [...squares.values()].flatMap((square) => square.cells);
+  if (phase === "testing")
+    return `${cells.filter(({ pending }) => !pending).length} of ${cells.length} done`;
+  if (reason && cells.length > 0) return "not finished";
+  if (probe?.via === "termination-message") return "without attach";
+  return probe && probe.ageSeconds > WARM_SECONDS
+    ? `probe ${duration(probe.ageSeconds)} old`
+    : undefined;
+}
+
+export function MatrixRow({ row, columns }: { row: Row; columns: Column[] }): ReactNode {
+  const { node, squares } = row;
+  return (
+    <tr>
+      <th
+        scope="row"
+        className="sticky left-0 z-10 bg-card pr-3 pl-4 text-left text-sm font-medium"
+      >
+        <span className="block w-max max-w-28 wrap-anywhere sm:max-w-56">{node.name}</span>
+        <span className="block text-xs font-normal whitespace-nowrap text-muted">
+          {remarkOn(row)}
+        </span>
+      </th>
+      {squares.size === 0 ? (
+        <td colSpan={Math.max(1, columns.length)} className="w-full p-0.5 pr-4">
+          <div className="flex min-h-11 items-center rounded-md bg-well px-2 py-1.5 text-sm wrap-anywhere">
+            {node.phase === "done" ? (
+              <State tone="untested">Not tested. {node.reason}</State>
+            ) : (
+              <State tone="pending">
+                {node.phase === "starting" ? "Starting the probe" : "Waiting for other probes"}
+              </State>
+            )}
+          </div>
+        </td>
+      ) : (
+        columns.map((column, index) => {
+          const square = squares.get(column.id);
+          const startsSection = index > 0 && columns[index - 1]?.section !== column.section;
+          return (
+            <td key={column.id} className={`p-0.5 last:pr-4 ${startsSection ? "pl-3" : ""}`}>
+              {square ? (
+                <SquareButton
+                  square={square}
+                  name={`${node.name}, ${column.section}, ${column.title}`}
+                />
+              ) : (
+                <span className="px-2 text-xs whitespace-nowrap text-muted">not asked</span>
+              )}
+            </td>
+          );
+        })
+      )}
+    </tr>
+  );
+}

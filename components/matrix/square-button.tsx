@@ -1,0 +1,38 @@
+import clsx from "clsx";
+import { useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import type { Square, SquareState } from "@/lib/matrix/square";
+import { State, TONES } from "../ui/state";
+
+const SPOKEN: Record<SquareState, string> = {
+  pass: "passes",
+  partial: "partly fails",
+  fail: "fails",
+  untested: "not tested",
+  pending: "running",
+  overdue: "running",
+};
+
+export function SquareButton({ square, name }: { square: Square; name: string }): ReactNode {
+  const [, open] = useQueryState("cell");
+  const { state, label, counts, cells } = square;
+  return (
+    <button
+      type="button"
+      aria-label={`${name}: ${SPOKEN[state]}, ${[label, ...counts].join(", ")}`}
+      title={state === "untested" ? cells[0]?.reason : undefined}
+      className={clsx(
+        "flex h-11 w-full flex-col justify-center rounded-md px-2 text-left whitespace-nowrap tabular-nums ring-line hover:ring-2",
+        TONES[state].tint,
+      )}
+      onClick={() => void open(cells[0]?.id ?? null)}
+    >
+      <span className="flex text-sm leading-4 font-medium">
+        <State tone={state}>{label}</State>
+      </span>
+      {counts.length > 0 && (
+        <span className="mt-0.5 text-[0.625rem] leading-3.5 text-muted">{counts.join(" · ")}</span>
+      )}
+    </button>
+  );
+}

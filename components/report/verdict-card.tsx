@@ -1,0 +1,74 @@
+import type { ReactNode } from "react";
+import { groupBy } from "@/lib/model/lists";
+import type { Report } from "@/lib/model/report";
+import { count, listOf } from "@/lib/model/words";
+import { FindingDetails } from "../findings/finding-details";
+import { PathDiagram } from "../findings/path-diagram";
+import { Callout } from "../ui/state";
+import { VerdictBadge } from "./verdict-badge";
+
+function headline({ status, summary, nodes, verdict }: Report): [title: string, rest?: string] {
+  if (status === "running")
+    return [
+      `${nodes.filter(({ phase }) => phase === "done").length} of ${count(nodes.length, "node")} done`,
+    ];
+  // A reason in the cluster's own words can be long, and follows the first sentence.
+  const end = verdict === "inconclusive" ? summary.indexOf(". ") : -1;
+  return end < 0 ? [summary.replace(/\.$/, "")] : [summary.slice(0, end), summary.slice(end + 2)];
+}
+
+/** What limits the verdict, where the headline does not say it already. */
+function caveats({ status, nodes, leftOut, verdict, setup }: Report): string[] {
+  const names = (some: Report["nodes"]): string => listOf(some.map(({ name }) => name));
+  const missed = nodes.filter(({ phase, tested }) => phase === "done" && !tested);
+  const detached = nodes.filter(
+    ({ probe, tested }) => tested && probe?.via === "termination-message",
+  );
+  const ended = status !== "running" && status !== "complete";
+  return [
+    ...(verdict === "inconclusive"
+      ? []
+      : [...groupBy(missed, ({ reason }) => reason)]
+          .slice(0, 3)
+          .map(([reason, some]) => `Not tested: ${names(some)}. ${reason}`)),
+    ...(ended && verdict !== "inconclusive"
+      ? [`The run was ${status} before all tests were done.`]
+      : []),
+    ...(detached.length > 0
+      ? [
+          `Attach to ${names(detached)} failed (${detached[0]?.probe?.note}), so results came through pods' termination messages.`,
+        ]
+      : []),
+    ...(leftOut > 0
+      ? [`This is a sample: ${count(leftOut, "node was", "nodes were")} left out.`]
+      : []),
+    ...(setup.outsideName ? [] : ["Outside names are turned off, so upstreams were not tested."]),
+  ];
+}
+
+export function VerdictCard({ report }: { report: Report }): ReactNode {
+  const [title, rest] = headline(report);
+  const [first] = report.findings;
+  return (
+    <section aria-label="Verdict" className="card">
+      <div className="space-y-3 p-4 sm:p-5">
+        <div aria-live="polite" className="flex flex-col items-start gap-x-3 gap-y-2 sm:flex-row">
+          <VerdictBadge verdict={report.verdict} />
+          <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
+        </div>
+        {rest && <p className="max-w-4xl wrap-anywhere">{rest}</p>}
+        {first && first.severity !== "info" && <FindingDetails finding={first} index={0} />}
+        {caveats(report).map((text) => (
+          <Callout key={text} tone="info">
+            {text}
+          </Callout>
+        ))}
+      </div>
+      {report.status !== "running" && report.cells.length > 0 && (
+        <div className="border-t px-1 py-3.5">
+          <PathDiagram report={report} />
+        </div>
+      )}
+    </section>
+  );
+}
