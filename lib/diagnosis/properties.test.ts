@@ -1,0 +1,127 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { OUTCOMES } from "@/lib/model/wire";
+import { conclude } from "@/lib/runs/conclude";
+import { readHelp } from "@/lib/server/help";
+import { diagnose } from "./diagnose";
+import { cluster, NOW } from "./fixtures/cluster";
+import { faultsOf, simulate, when } from "./fixtures/simulate";
+import { CAUSES } from "./registry";
+import { UNEXPLAINED } from "./unexplained";
+
+const SEEDED = { seed: 53, numRuns: 60 };
+
+const FAULTS = {
+  "pod-network-blocked": (q) => q.kind !== "upstream" && q.via !== q.node,
+  "service-routing": (q) => q.front,
+  "protocol-blocked": (q) => q.protocol === "tcp",
+  "packet-loss": (q) => q.protocol === "udp" && q.n % 5 === 0,
+};
+
+const nodeNames = fc.uniqueArray(fc.stringMatching(/^[a-z][a-z0-9]{0,11}$/), {
+  minLength: 6,
+  maxLength: 6,
+});
+
+test("a fault is found on whichever nodes have it, whatever their names and order", () => {
+  const places = fc.shuffledSubarray([2, 3, 4, 5], { minLength: 1 });
+  const order = fc.shuffledSubarray([0, 1, 2, 3, 4, 5], { minLength: 6 });
+  fc.assert(
+    fc.property(
+      nodeNames,
+      places,
+      order,
+      fc.constantFrom(...Object.keys(FAULTS)),
+      (names, indexes, shuffle, cause) => {
+        const snapshot = cluster(names);
+        snapshot.nodes = shuffle.map((index) => snapshot.nodes[index]);
+        const victims = indexes.map((index) => names[index]);
+        const report = simulate({
+          snapshot,
+          reply: when((q) => victims.includes(q.node) && FAULTS[cause](q)),
+        });
+        expect(faultsOf(report).map(([id, nodes]) => [id, nodes.toSorted()])).toEqual([
+          [cause, victims.toSorted()],
+        ]);
+      },
+    ),
+    SEEDED,
+  );
+});
+
+test("a mute replica is found on whichever node hosts it", () => {
+  fc.assert(
+    fc.property(nodeNames, fc.constantFrom(0, 1), (names, index) => {
+      const reply = when((q) => q.via === names[index] && q.kind !== "peer");
+      expect(faultsOf(simulate({ snapshot: cluster(names), reply }))).toEqual([
+        ["replica-unresponsive", [names[index]]],
+      ]);
+    }),
+    { ...SEEDED, numRuns: 15 },
+  );
+});
+
+/** Any outcome, on any slice of the paths that workloads use. */
+const breakage = fc.record({
+  node: fc.constantFrom("a", "b", "c", "f"),
+  kind: fc.constantFrom("nameserver", "service", "dns-pod"),
+  protocol: fc.constantFrom("udp", "tcp"),
+  every: fc.constantFrom(1, 2, 5),
+  outcome: fc.constantFrom(...OUTCOMES.filter((outcome) => outcome !== "answer")),
+});
+
+const broken = fc.array(breakage, { minLength: 1, maxLength: 5 }).map((breakages) =>
+  simulate({
+    reply: (q) =>
+      breakages.find(
+        ({ node, kind, protocol, every }) =>
+          q.node === node && q.kind === kind && q.protocol === protocol && q.n % every === 0,
+      )?.outcome,
+  }),
+);
+
+test("a report with confirmed failures is never healthy, and its evidence points at real cells", () => {
+  fc.assert(
+    fc.property(broken, (report) => {
+      expect(["degraded", "broken"]).toContain(report.verdict);
+      const cited = report.findings
+        .flatMap(({ evidence }) => evidence)
+        .filter(({ ref }) => ref.kind === "cell");
+      expect(report.cells.map(({ id }) => id)).toEqual(
+        expect.arrayContaining(cited.map(({ ref }) => ref.id)),
+      );
+      expect(JSON.stringify(report.findings)).not.toMatch(/undefined|NaN/);
+    }),
+    { ...SEEDED, numRuns: 200 },
+  );
+});
+
+test("the order of cells and of the registry changes no finding", () => {
+  fc.assert(
+    fc.property(broken, (report) => {
+      CAUSES.reverse();
+      const findings = diagnose({ ...report, cells: report.cells.toReversed() });
+      CAUSES.reverse();
+      expect(faultsOf({ findings }).sort()).toEqual(faultsOf(report).sort());
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  ["a cancelled run", (report) => report, "cancelled"],
+  [
+    "a node that was not tested",
+    (report) => ({ ...report, nodes: report.nodes.with(0, { ...report.nodes[0], tested: false }) }),
+    "complete",
+  ],
+  ["no node at all", (report) => ({ ...report, nodes: [], cells: [] }), "complete"],
+])("%s is inconclusive", (_name, change, status) => {
+  expect(conclude(change(simulate()), status, NOW).verdict).toBe("inconclusive");
+});
+
+test("docs/causes.md has a section for each cause, and for no other", () => {
+  const ids = [...CAUSES.map(({ id }) => id), UNEXPLAINED];
+  expect([...readHelp().sections.keys()].sort()).toEqual(ids.toSorted());
+  expect(ids).toEqual(expect.arrayContaining(CAUSES.flatMap(({ effectOf }) => effectOf ?? [])));
+});
