@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 
 export const ROOT = join(import.meta.dirname, "../..");
 const STATE = process.env.LAB_STATE ?? "/var/tmp/dnslab";
+export const TOOLS = process.env.LAB_TOOLS ?? "/opt/dnslab-tools";
 export const ADMIN = join(STATE, "kubeconfig");
 export const GUEST = join(STATE, "kubeconfig-guest");
 export const NODES = ["node1", "node2", "node3", "node4"];

@@ -1,0 +1,21 @@
+import { expectHealthy } from "../support/faults";
+import { expectHealthyRuns } from "../support/healthy-runs";
+import { expect, test } from "../support/product";
+
+test("20 healthy runs in a row, four of them just after a rollout, raise no warning", async ({
+  product,
+  lab,
+}) => {
+  await lab("heal");
+  await expectHealthyRuns(await product.serve(), 20);
+});
+
+test("the log lines of an outage that is over raise none either", async ({ product, lab }) => {
+  const server = await product.serve();
+  await lab("fault", "upstream-down");
+  expect((await server.run()).verdict).toBe("broken");
+  await lab("heal");
+  const report = await server.run();
+  expect(JSON.stringify(report.snapshot.logs)).toContain("i/o timeout");
+  expectHealthy(report);
+});

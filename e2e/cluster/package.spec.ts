@@ -1,0 +1,64 @@
+import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { exec, ROOT } from "../support/lab";
+import { verdict } from "../support/pages";
+import { expect, test } from "../support/product";
+
+test.setTimeout(600_000);
+
+/** Without the variables of the `npm test` that started us, which point at the checkout. */
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name),
+  ),
+);
+
+async function packed(dir) {
+  const { stdout } = await exec("npm", ["pack", "--silent", "--pack-destination", dir], {
+    cwd: ROOT,
+    env,
+  });
+  return join(dir, stdout.trim());
+}
+
+/** A repository of the working tree, with a .env file that must not reach the package. */
+async function gitUrl(dir) {
+  const cwd = join(dir, "repository");
+  const { stdout } = await exec("git", ["ls-files", "--cached", "--others", "--exclude-standard"], {
+    cwd: ROOT,
+  });
+  for (const file of stdout.trim().split("\n")) cpSync(join(ROOT, file), join(cwd, file));
+  writeFileSync(join(cwd, ".env"), "KEY=private\n");
+  await exec("git", ["init", "-q"], { cwd });
+  await exec("git", ["add", "--force", "."], { cwd });
+  await exec(
+    "git",
+    ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "test"],
+    { cwd },
+  );
+  return `git+file://${cwd}`;
+}
+
+for (const [name, source] of [
+  ["npm pack", packed],
+  ["a git URL", gitUrl],
+]) {
+  test(`installed from ${name}, it serves the page and completes a run`, async ({
+    product,
+    page,
+  }) => {
+    const cwd = join(product.dir, "project");
+    mkdirSync(cwd);
+    writeFileSync(join(cwd, "package.json"), "{}");
+    await exec("npm", ["install", await source(product.dir)], { cwd, env });
+    const files = readdirSync(join(cwd, "node_modules/dnstriage"), { recursive: true });
+    expect(files.filter((file) => /(^|\/)\.env/.test(file))).toEqual([]);
+
+    product.command = [join(cwd, "node_modules/.bin/dnstriage")];
+    await page.goto((await product.serve()).url);
+    await page.getByRole("button", { name: "Run on 4 nodes" }).click();
+    await expect(verdict(page)).toContainText("Healthy");
+    await page.getByRole("link", { name: "Help" }).click();
+    await expect(page.getByRole("heading", { name: "Causes" })).toBeVisible();
+  });
+}
