@@ -20,6 +20,7 @@ const PURPOSES: Record<Purpose, string> = {
   paired: "A and AAAA from one socket",
   "uncached-cluster-name": "A cluster name that no cache holds",
   "outside-name": "An outside name that no cache holds",
+  "outside-apex": "The outside name itself",
   "forward-zone": "A name in a forward zone",
   "newest-service": "The newest Service",
   "search-domain": "A cluster name under the node's domain",

@@ -61,6 +61,8 @@ test("the documented roles suffice, in a restricted namespace, on tainted, cordo
   expect(report.cells.filter(({ state }) => state !== "pass")).toEqual([]);
   // A warm pod would block the drain of the cordoned node.
   await expect.poll(nodesWithProbes).toEqual(["node1", "node2", "node3"]);
+  await server.stop();
+  expect(await probePods()).toEqual([]);
 });
 
 test("probes stay warm, are replaced on request, and go with the server on Ctrl-C", async ({

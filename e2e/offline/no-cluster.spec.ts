@@ -87,7 +87,7 @@ test("bad flags, a taken port and an unwritable data directory exit 2 with the r
   writeFileSync(join(product.dir, "file"), "");
   for (const [args, env, message] of [
     [["run", "--nope"], {}, "unknown option"],
-    [["rnu"], {}, "rnu"],
+    [["rnu"], {}, "no command rnu"],
     [["run"], { DNSTRIAGE_NAMESPACE: "a/b" }, "not a namespace's name"],
     [["--port", "http"], {}, "a port is a number"],
     [[], { DNSTRIAGE_PORT: port }, "EADDRINUSE"],

@@ -23,9 +23,13 @@ program
   .addOption(setting("--port <port>", "port to listen on").default("3000"))
   .addOption(setting("--host <address>", "address to listen on").default("127.0.0.1"))
   .addOption(new Option("--dev").hideHelp())
-  .action(async (_own, command: Command) =>
-    process.exit(await serve(command.optsWithGlobals<Flags>())),
-  );
+  .allowExcessArguments()
+  .action(async (_own, command: Command) => {
+    // As the default, it also gets a misspelt command.
+    if (command.args.length > 0)
+      command.error(`dnstriage: there is no command ${command.args[0]}. See --help.`);
+    process.exit(await serve(command.optsWithGlobals<Flags>()));
+  });
 
 program
   .command("run")

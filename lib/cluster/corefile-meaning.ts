@@ -1,6 +1,7 @@
 import { canonical, isAddress } from "@/lib/model/address";
 import { unique, uniqueBy } from "@/lib/model/lists";
 import { isUnder, withoutDot } from "@/lib/model/names";
+import { redact } from "@/lib/model/redact";
 import type { Config, Forward } from "@/lib/model/snapshot";
 import type { Directive } from "./corefile";
 
@@ -41,7 +42,7 @@ function forwardsOf(server: Directive): Forward[] {
     const limit = Number(named(block, "max_concurrent")[0]?.words[1]);
     return keysOf(server).map(({ zone }) => ({
       zone: isUnder(zone, zoneName(from)) ? zone : zoneName(from),
-      to,
+      to: to.map(redact),
       maxConcurrent: limit > 0 ? limit : undefined,
     }));
   });

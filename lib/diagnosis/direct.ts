@@ -1,3 +1,4 @@
+import { familyOf } from "@/lib/model/address";
 import type { Cell } from "@/lib/model/cell";
 import { defined, groupBy } from "@/lib/model/lists";
 import { couldRead, declaredPorts } from "@/lib/model/pods";
@@ -5,8 +6,8 @@ import type { Pod } from "@/lib/model/snapshot";
 import { listOf } from "@/lib/model/words";
 import { nodesOf } from "./evidence";
 import type { Facts, Route } from "./facts";
-import { healthOf, isCutOff } from "./health";
-import { denialOf, type Denial } from "./policy";
+import { healthOf, isCutOff, isOk } from "./health";
+import { denialOf, type Denial, type Flow, type Party } from "./policy";
 
 // Readings of the DNS pod columns, which several causes share.
 
@@ -18,34 +19,56 @@ export function isLocal({ node, target }: Pick<Route, "node" | "target">): boole
   return node === target.node;
 }
 
-/** Direct cells that a NetworkPolicy forbids. Empty if any of them got through: it is then not enforced. */
-export function deniedCells(facts: Facts): (Denial & { cell: Cell })[] {
-  if (facts.snapshot.policies.length === 0) return [];
-  const denied = cellsOf(facts.routes("dns-pod")).flatMap((cell) => {
-    const probe = facts.probed.find(({ name }) => name === cell.node)?.probe;
-    const pod = facts.serving.find(({ name }) => name === cell.target.pod);
-    if (!probe || !pod || pod.hostNetwork || healthOf(cell) === "unknown") return [];
-    const denial = denialOf(
-      {
-        from: {
-          namespace: facts.run.setup.namespace,
-          labels: probe.labels,
-          address: probe.address,
-        },
-        to: {
-          namespace: pod.namespace,
-          labels: pod.labels,
-          address: cell.target.address,
-          ports: declaredPorts(pod),
-        },
-        port: cell.target.port,
-        protocol: cell.protocol === "udp" ? "UDP" : "TCP",
-      },
-      facts.snapshot,
+/** Where a cell's packets go as policies see it. A Service's address is translated first, so it has no flow of its own. */
+function destinationOf(facts: Facts, { target }: Cell): Flow["to"] | undefined {
+  const { address = "" } = target;
+  if (target.kind !== "dns-pod") {
+    const proxied =
+      facts.dns.service?.addresses.includes(address) &&
+      !facts.snapshot.nodeCache?.addresses.includes(address);
+    const isPod = facts.snapshot.nodeCache?.pods.some(
+      (pod) => !pod.hostNetwork && pod.addresses.includes(address),
     );
+    return proxied || isPod ? undefined : { labels: {}, address, ports: [] };
+  }
+  const pod = facts.serving.find(({ name }) => name === target.pod);
+  return pod && !pod.hostNetwork
+    ? { namespace: pod.namespace, labels: pod.labels, address, ports: declaredPorts(pod) }
+    : undefined;
+}
+
+/** The cells that policies forbid to the given client on each node, whatever became of them. */
+export function forbiddenCells(
+  facts: Facts,
+  clientOn: (node: string) => Party | undefined,
+): (Denial & { cell: Cell })[] {
+  if (facts.snapshot.policies.length === 0) return [];
+  return cellsOf(
+    (["dns-pod", "nameserver"] as const).flatMap((kind) => facts.routes(kind)),
+  ).flatMap((cell) => {
+    const [from, to] = [clientOn(cell.node), destinationOf(facts, cell)];
+    const protocol = cell.protocol === "udp" ? "UDP" : "TCP";
+    const denial =
+      from && to && denialOf({ from, to, port: cell.target.port, protocol }, facts.snapshot);
     return denial ? [{ ...denial, cell }] : [];
   });
-  return denied.every(({ cell }) => isCutOff(cell)) ? denied : [];
+}
+
+/** Cells that a NetworkPolicy forbids to the probes. Where any of a kind got through, it is not enforced for that kind. */
+export function deniedCells(facts: Facts): (Denial & { cell: Cell })[] {
+  const forbidden = forbiddenCells(facts, (node) => {
+    const probe = facts.probed.find(({ name }) => name === node)?.probe;
+    return (
+      probe && {
+        namespace: facts.run.setup.namespace,
+        labels: probe.labels,
+        address: probe.address,
+      }
+    );
+  }).filter(({ cell }) => healthOf(cell) !== "unknown");
+  return [...groupBy(forbidden, ({ cell }) => cell.target.kind).values()]
+    .filter((kind) => kind.every(({ cell }) => isCutOff(cell)))
+    .flat();
 }
 
 /** Routes to DNS pods, less those that a NetworkPolicy accounts for. */
@@ -60,16 +83,28 @@ export function isBlocked({ udp, tcp }: Route): boolean {
   return isCutOff(udp) && isCutOff(tcp);
 }
 
-/** How probes on the two ends of these routes fared with each other, on port 53 or on the high port. */
+/** How probes at the two ends of these routes fared with each other. A probe's query to itself never leaves the pod, and does not count. */
 export function peerCells(facts: Facts, routes: Route[], port: "dns" | "high"): Cell[] {
-  const pairs = new Set(routes.map(({ node, target }) => `${node} ${target.node}`));
+  const keyOf = ({ node, target }: Route): string =>
+    `${node} ${target.node} ${familyOf(target.address ?? "")}`;
+  const pairs = new Set(routes.filter((route) => !isLocal(route)).map(keyOf));
   return facts.cells.filter(
     ({ node, target, sent }) =>
       target.kind === "peer" &&
       sent > 0 &&
       (target.port === 53) === (port === "dns") &&
-      pairs.has(`${node} ${target.node}`),
+      pairs.has(keyOf({ node, target })),
   );
+}
+
+/** Slow, while the same probe answers itself quickly: a starved probe would be slow at both. */
+export function isSlow(facts: Facts, { node, latencyMs }: Cell, limitMs: number): boolean {
+  const median = latencyMs?.median ?? 0;
+  if (median <= limitMs) return false;
+  const control = facts.cells.find(
+    (cell) => cell.node === node && cell.target.kind === "peer" && isLocal(cell) && cell.latencyMs,
+  );
+  return median > 10 * (control?.latencyMs?.median ?? Infinity);
 }
 
 /** Replicas that answer nobody, although the network reaches the nodes that they run on. */
@@ -78,12 +113,36 @@ export function muteReplicas(facts: Facts): Pod[] {
   return facts.serving.filter((pod) => {
     const routes = columns.get(pod.name) ?? [];
     if (routes.length === 0 || !routes.every(isBlocked)) return false;
-    // A probe beside the replica on the same port is the control: if that is cut off too, it is the network.
+    // A probe beside the replica, on the same port, is the control.
     const controls = peerCells(facts, routes, "dns");
-    if (controls.length > 0) return controls.some(({ passed }) => passed > 0);
-    const refused = cellsOf(routes).some(({ outcomes }) => outcomes["connection-refused"]);
-    return refused || routes.some(isLocal);
+    if (controls.some(({ passed }) => passed > 0)) return true;
+    // Policies may close the probes' ports. The pod's own node getting answers elsewhere then serves as well.
+    const ownNodeWorks =
+      routes.some(isLocal) && facts.routes("dns-pod", pod.node).some(({ udp }) => isOk(udp));
+    if (controls.length > 0) return ownNodeWorks;
+    return ownNodeWorks || cellsOf(routes).some(({ outcomes }) => outcomes["connection-refused"]);
   });
+}
+
+/**
+ * Whether the Service fails wholly on a node that reaches a fair share of the replicas. Losing the
+ * other replicas cannot explain that, unless the Service prefers some of them.
+ */
+export function serviceFailsByItself(facts: Facts, node: string): boolean {
+  const routes = facts.routes("dns-pod", node);
+  const answering = routes.filter(({ udp }) => isOk(udp));
+  const dead = facts.proxiedRoutes(node).some(({ udp }) => isCutOff(udp));
+  return (
+    dead &&
+    !facts.dns.service?.prefersSome &&
+    answering.length > 0 &&
+    3 * answering.length >= routes.length
+  );
+}
+
+/** The failures in front that follow from these nodes not reaching some replicas. */
+export function followingFrom(facts: Facts, nodes: string[]): Cell[] {
+  return facts.inFront(nodes.filter((node) => !serviceFailsByItself(facts, node)));
 }
 
 /** Where a fault on these routes sits: on the one node that they all touch, or else at their clients. */

@@ -1,3 +1,4 @@
+import { familyOf } from "@/lib/model/address";
 import { failedIn, isFailing, type Cell, type Purpose, type Target } from "@/lib/model/cell";
 import { Commands } from "@/lib/model/commands";
 import { groupBy, sum } from "@/lib/model/lists";
@@ -37,6 +38,10 @@ export class Facts {
   readonly serving: Pod[];
   /** Confirmed failures on paths that workloads use. Each must be explained, or called unexplained. */
   readonly failures: Cell[];
+  /** The addresses of the Service and the node cache. */
+  readonly ownAddresses: string[];
+  /** Pods get uncached cluster names although no DNS pod serves, so the Service is on nobody's way. */
+  readonly managedElsewhere: boolean;
   private readonly byRoute: Map<string, Route>;
   private readonly byNode: Map<string, Route[]>;
 
@@ -49,6 +54,21 @@ export class Facts {
     this.probed = run.nodes.filter(({ name }) => asking.has(name));
     this.replicas = this.dns.pods.filter(isLive);
     this.serving = this.dns.pods.filter(isServing);
+
+    this.ownAddresses = [
+      ...(this.dns.service?.addresses ?? []),
+      ...(this.snapshot.nodeCache?.addresses ?? []),
+    ];
+    const uncached = run.cells.filter(
+      ({ question }) => question.purpose === "uncached-cluster-name",
+    );
+    this.managedElsewhere =
+      this.serving.length === 0 &&
+      uncached.some(isOk) &&
+      !uncached.some(
+        ({ target }) =>
+          this.dns.service?.addresses.includes(target.address ?? "") && !this.snapshot.nodeCache,
+      );
 
     const plain = run.cells.filter(
       (cell) => cell.question.purpose === "cluster-name" && this.isInUse(cell),
@@ -78,7 +98,9 @@ export class Facts {
   /** Whether workloads use this cell's path. Peers and upstreams asked directly are evidence only. */
   isInUse({ node, target }: Cell): boolean {
     if (target.kind === "peer" || target.kind === "upstream") return false;
-    if (target.kind !== "dns-pod") return true;
+    if (target.kind !== "dns-pod") return target.kind !== "service" || !this.managedElsewhere;
+    const families = this.dns.service?.addresses.map(familyOf);
+    if (families && !families.includes(familyOf(target.address ?? ""))) return false;
     if (this.dns.service?.localOnly && target.node !== node) return false;
     return this.serving.some(({ name }) => name === target.pod);
   }

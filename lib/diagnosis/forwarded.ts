@@ -34,7 +34,7 @@ export function alsoUpstream(facts: Facts): Cell[] {
         (cell) => !missing.includes(cell.question.subject) && mainFailure([cell]) !== "nxdomain",
       ),
     ...facts
-      .failed("search-suffix", "user-name")
+      .failed("search-suffix", "user-name", "outside-apex")
       .filter((cell) => !isDenied(cell) && mainFailure([cell]) !== "answer"),
     ...facts
       .failed("forward-zone")

@@ -3,7 +3,7 @@ import { log, SERVICE } from "./fixtures/cluster";
 import { changed, faultsOf, SEARCH, simulate, when } from "./fixtures/simulate";
 
 const outside = (q) =>
-  ["outside-name", "alias", "alias-target", "search-suffix"].includes(q.purpose);
+  ["outside-name", "outside-apex", "alias", "alias-target", "search-suffix"].includes(q.purpose);
 const suffix = () => ({ search: [...SEARCH, "corp.example"] });
 const on = (node, resolver) => (name) => (name === node ? resolver : {});
 const oldDomain = { search: ["probes.svc.old.local", "svc.old.local", "old.local"] };
@@ -99,6 +99,29 @@ test.each([
     [["wrong-cluster-domain", ["e"]]],
   ],
   ["another domain that DNS serves too", { resolver: on("e", oldDomain) }, []],
+  [
+    "the upstream denies every name",
+    { reply: when((q) => q.purpose === "outside-apex", "nxdomain") },
+    [["upstream-failing", []]],
+  ],
+  [
+    "the provider's resolver is down on one node",
+    {
+      snapshot: managed,
+      resolver: () => ({ nameservers: ["192.0.2.10"] }),
+      reply: when((q) => q.front && q.node === "d"),
+    },
+    [["node-cache-failing", ["d"]]],
+  ],
+  [
+    "managed DNS works beside leftover pods that are not Ready",
+    {
+      snapshot: changed((s) => s.dns.pods.forEach((each) => (each.ready = false))),
+      resolver: () => ({ nameservers: ["192.0.2.10"] }),
+      reply: when((q) => q.kind === "service" || q.kind === "dns-pod"),
+    },
+    [],
+  ],
   ["another nameserver that works", { resolver: () => ({ nameservers: ["192.0.2.10"] }) }, []],
   [
     "DNS is managed outside the cluster",

@@ -156,6 +156,84 @@ test.each([
     ],
   ],
   [
+    "nothing leaves any pod",
+    { reply: when((q) => q.kind !== "peer" || crosses(q)) },
+    [["pod-network-blocked", []]],
+  ],
+  [
+    "nothing leaves or enters the pods of a DNS node",
+    { reply: when((q) => [q.node, q.via].includes("a") && (q.kind !== "peer" || crosses(q))) },
+    [["pod-network-blocked", ["a"]]],
+  ],
+  [
+    "a replica is mute, and policies close the probes' ports",
+    { reply: when((q) => (toDns(q) && q.via === "a") || (q.kind === "peer" && crosses(q))) },
+    [["replica-unresponsive", ["a"]]],
+  ],
+  [
+    "a mute replica, and a node without Service rules",
+    { reply: when((q) => (toDns(q) && q.via === "a") || (q.front && q.node === "e")) },
+    [
+      ["replica-unresponsive", ["a"]],
+      ["service-routing", ["e"]],
+    ],
+  ],
+  [
+    "two groups, each with a replica, are closed to each other",
+    {
+      snapshot: changed((s) => (s.dns.pods[1].node = "e")),
+      reply: when((q) => q.port === 53 && q.via && "ef".includes(q.node) !== "ef".includes(q.via)),
+    },
+    [["pod-network-blocked", ["e", "f"]]],
+  ],
+  [
+    "both DNS nodes are cut off, and no other",
+    { reply: when((q) => crosses(q) && ("ab".includes(q.node) || "ab".includes(q.via))) },
+    [["pod-network-blocked", ["a", "b"]]],
+  ],
+  [
+    "one client sees loss at one replica alone",
+    { only: ["c"], reply: when((q) => q.via === "a" && q.n % 4 === 0) },
+    [["packet-loss", ["a"]]],
+  ],
+  [
+    "a policy forgets the node cache",
+    {
+      snapshot: {
+        ...withCache(true, ["169.254.20.10"]),
+        policies: [
+          {
+            namespace: "probes",
+            name: "rule",
+            pods: [],
+            egress: [{ peers: [{ namespaces: [] }], ports: [] }],
+          },
+        ],
+      },
+      resolver: () => ({ nameservers: ["169.254.20.10"] }),
+      reply: when((q) => q.address === "169.254.20.10"),
+    },
+    [["network-policy", []]],
+  ],
+  [
+    "a node-local Service, and nodes without DNS",
+    {
+      snapshot: changed((s) => (s.dns.service.localOnly = true)),
+      reply: when((q) => q.front && !"ab".includes(q.node)),
+    },
+    [["service-misconfigured", ["c", "d", "e", "f"]]],
+  ],
+  [
+    "one node waits 1.8 s for every answer",
+    { ms: ({ node, target }) => (node === "d" && target.node !== "d" ? 1800 : 1) },
+    [["slow-lookups", ["d"]]],
+  ],
+  [
+    "one replica says SERVFAIL, with no log",
+    { reply: when((q) => toDns(q) && q.via === "b", "servfail") },
+    [["unexplained-failure", ["b"]]],
+  ],
+  [
     "replies are garbled on one path",
     { reply: when((q) => q.node === "c" && q.kind === "dns-pod", "malformed") },
     [["unexplained-failure", ["c"]]],
@@ -237,4 +315,20 @@ test.each([
   expect(finding.cause).toBe("service-routing");
   expect(finding.evidence.some(({ quote }) => quote === text)).toBe(counts);
   expect(simulate({ snapshot }).verdict).toBe("healthy");
+});
+
+test("probes that reach nothing are no outage while policies could not be read", () => {
+  const snapshot = changed((s) => (s.apiGroups = ["cilium.io"]));
+  const report = simulate({ snapshot, reply: when((q) => q.kind !== "peer" || crosses(q)) });
+  expect(report.findings[0]).toMatchObject({
+    severity: "warning",
+    confidence: "possible",
+    title: expect.stringContaining("namespace probes"),
+  });
+});
+
+test("a deny-all on the DNS pods themselves is an outage", () => {
+  expect(
+    simulate({ snapshot: policy("kube-system", { ingress: [] }), reply: when(toDns) }).verdict,
+  ).toBe("broken");
 });

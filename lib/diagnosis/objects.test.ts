@@ -110,6 +110,15 @@ test.each([
     [["corefile-invalid", []]],
   ],
   [
+    "a missing brace whose log line is long gone",
+    {
+      snapshot: changed((s) =>
+        Object.assign(s.dns.config.files[0], { syntaxError: "x", changedAt: ago(9000) }),
+      ),
+    },
+    [["corefile-invalid", []]],
+  ],
+  [
     "dnsmasq stays at its limit",
     { snapshot: logs([16, DNSMASQ], [6, DNSMASQ]) },
     [["dns-overloaded", ["a"]]],

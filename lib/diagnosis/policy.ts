@@ -4,7 +4,8 @@ import type { Container, Policy, PolicyRule, Snapshot } from "@/lib/model/snapsh
 
 /** One end of a connection, as NetworkPolicies see it. */
 export interface Party {
-  namespace: string;
+  /** Absent for what is no pod, such as a cache on the host network. Only an address block matches that. */
+  namespace?: string;
   labels: Labels;
   address?: string;
 }
@@ -57,6 +58,7 @@ function allowsPeer(
           !address ||
           (inRange(address, block.cidr) && !block.except.some((cidr) => inRange(address, cidr)))
         );
+      if (peer.namespace === undefined) return false;
       const inNamespace = selector
         ? !known || selects(selector, known)
         : peer.namespace === policy.namespace;

@@ -17,6 +17,7 @@ import { replicaUnresponsive } from "./causes/replica-unresponsive";
 import { searchPath } from "./causes/search-path";
 import { serviceMisconfigured } from "./causes/service-misconfigured";
 import { serviceRouting } from "./causes/service-routing";
+import { slowLookups } from "./causes/slow-lookups";
 import { staleEndpoint } from "./causes/stale-endpoint";
 import { staleRecords } from "./causes/stale-records";
 import { upstreamFailing } from "./causes/upstream-failing";
@@ -49,6 +50,7 @@ export const CAUSES: Cause[] = [
   searchPath,
   serviceMisconfigured,
   serviceRouting,
+  slowLookups,
   staleEndpoint,
   staleRecords,
   upstreamFailing,

@@ -2,6 +2,7 @@ import { failedIn, mainFailure, outcomeWord, type Cell } from "@/lib/model/cell"
 import { groupBy, sum, unique } from "@/lib/model/lists";
 import { count, listOf } from "@/lib/model/words";
 import type { Draft } from "./cause";
+import { locate } from "./direct";
 import { fromCells, nodesOf, repeatStep, serverName, who } from "./evidence";
 import type { Facts } from "./facts";
 import { healthOf, isPathCell } from "./health";
@@ -15,6 +16,7 @@ function pathName(cell: Cell): string {
 /** The pattern of the failures that no cause accounts for. */
 export function unexplained(facts: Facts, cells: Cell[]): Draft {
   const nodes = nodesOf(cells);
+  const direct = cells.filter(({ target }) => target.kind === "dns-pod");
   const pathsOf = (node: string): string =>
     listOf(unique(cells.filter((cell) => cell.node === node).map(pathName)), 6);
   const patterns = [...groupBy(nodes, pathsOf)]
@@ -32,7 +34,7 @@ export function unexplained(facts: Facts, cells: Cell[]): Draft {
     confidence: "possible",
     title: `Lookups fail from ${who(facts, nodes)}, and no known cause fits`,
     summary: `${count(sum(cells, failedIn), "query", "queries")} failed, mostly as ${outcomeWord(mainFailure(cells))}. ${patterns.join(" ")}`,
-    nodes: facts.where(nodes),
+    nodes: facts.where(String(nodesOf(direct)) === String(nodes) ? locate(direct) : nodes),
     evidence: fromCells(cells, 4),
     confirm: repeatStep(facts, cells),
     fix: [

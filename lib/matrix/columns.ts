@@ -14,7 +14,13 @@ export interface Column {
 const VIA_NAMESERVER = "as pods see it";
 
 /** Tests that one or two nodes run for the whole cluster. They are listed, not drawn as columns. */
-const LISTED: Purpose[] = ["alias", "alias-target", "newest-service", "forward-zone"];
+const LISTED: Purpose[] = [
+  "outside-apex",
+  "alias",
+  "alias-target",
+  "newest-service",
+  "forward-zone",
+];
 
 export function isListed(cell: Cell): boolean {
   return LISTED.includes(cell.question.purpose);

@@ -53,6 +53,7 @@ export function neighboursOf(cells: Cell[], cell: Cell): Cell[] {
 }
 
 const LISTED_TITLES: Partial<Record<Cell["question"]["purpose"], string>> = {
+  "outside-apex": "The outside name itself",
   alias: "ExternalName alias",
   "alias-target": "Its target",
   "newest-service": "Newest Service, at each replica",

@@ -9,6 +9,8 @@ export const Purpose = z.enum([
   /** A random label under the cluster domain, which no cache can answer. */
   "uncached-cluster-name",
   "outside-name",
+  /** The outside name itself, which an upstream that denies everything gets wrong. */
+  "outside-apex",
   "forward-zone",
   "newest-service",
   "search-domain",

@@ -7,6 +7,7 @@ test.each([
   "route53 example.org.:Z1 {\n  aws_access_key AKIAIOSFODNN7EXAMPLE s3cr3t\n}",
   "azure rg:example.org {\r\n  secret s3cr3t\r\n}",
   "etcd { credentials root s3cr3t }",
+  "records {\n basic_auth admin s3cr3t\n}",
   "tsig {\n  secret key.example. s3cr3t\n}",
   "redis {\n  # password s3cr3t\n}",
   "pdsql mysql root:s3cr3t@tcp(db)/pdns {\n}",

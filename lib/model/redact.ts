@@ -21,7 +21,7 @@ export function redact(text: string): string {
  * etcd's credentials, redis's password, the connection strings of the SQL plugins, and so on.
  */
 const SECRET_OPTION =
-  /(^|[\s{#])((?:\w{0,30}(?:secret|password|passwd|token|credential|access_key|api_?key|auth_?key|dsn)\w{0,30}|pass|auth|key|pdsql|datasource)[ \t]+)(?![{\s])[^\r\n]+/gim;
+  /(^|[\s{#])((?:\w{0,30}(?:secret|password|passwd|token|credential|access_key|api_?key|auth_?key|dsn)\w{0,30}|pass|\w{0,30}auth|key|pdsql|datasource)[ \t]+)(?![{\s])[^\r\n]+/gim;
 
 export function redactConfig(text: string): string {
   return redact(

@@ -89,6 +89,8 @@ export const Service = z.object({
   ),
   /** `internalTrafficPolicy: Local`: a client only ever reaches a replica on its own node. */
   localOnly: z.boolean(),
+  /** Topology or session affinity may send all of a client's queries to some of the replicas. */
+  prefersSome: z.boolean(),
 });
 export type Service = z.infer<typeof Service>;
 

@@ -29,6 +29,7 @@ export const TWICE = 2;
 
 const TRAVEL_UPSTREAM: Purpose[] = [
   "outside-name",
+  "outside-apex",
   "forward-zone",
   "search-suffix",
   "search-domain",

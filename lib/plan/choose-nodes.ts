@@ -32,7 +32,14 @@ function sample({ nodes, dns }: Snapshot): Node[] {
     [...groupBy(testable, trait).values()].map(([first]) => first),
   );
   const chosen = new Set(
-    unique([...covering, ...spread(testable, DEFAULT_NODES)]).slice(0, DEFAULT_NODES),
+    unique([
+      ...covering,
+      ...spread(
+        testable.filter(({ name }) => hosts.has(name)),
+        10,
+      ),
+      ...spread(testable, DEFAULT_NODES),
+    ]).slice(0, DEFAULT_NODES),
   );
   return nodes.filter((node) => chosen.has(node));
 }

@@ -1,6 +1,6 @@
 import { addressType, isAddress, reverseName } from "@/lib/model/address";
 import type { Check, Target } from "@/lib/model/cell";
-import { spread, unique, uniqueBy } from "@/lib/model/lists";
+import { defined, spread, unique, uniqueBy } from "@/lib/model/lists";
 import { isUnder } from "@/lib/model/names";
 import { isServing, qualified } from "@/lib/model/pods";
 import { clusterDomainOf, inheritedSuffixes, searchOrder } from "@/lib/model/resolver";
@@ -111,10 +111,19 @@ export function planNames(scope: Scope, vantage: Vantage): Check[] {
   ];
 }
 
-/** Each ExternalName Service and its target, apart. One node asks for the whole cluster. */
-export function planAliases(scope: Scope, vantage: Vantage, target: Target): Check[] {
+/** The outside name itself, and each ExternalName Service and its target apart. One node asks for all. */
+export function planOnce(scope: Scope, vantage: Vantage, target: Target): Check[] {
   const domain = domainFor(scope, vantage);
-  return scope.snapshot.services.aliases.flatMap((alias) => {
+  const apex = defined([scope.outsideName]).map((name) =>
+    checkOf({
+      node: vantage.node,
+      target,
+      question: { name, type: "A", purpose: "outside-apex" },
+      expected: { outcomes: ["answer", "empty", "truncated"] },
+      samples: TWICE,
+    }),
+  );
+  const aliases = scope.snapshot.services.aliases.flatMap((alias) => {
     const names = {
       alias: `${alias.name}.${alias.namespace}.svc.${domain}`,
       "alias-target": alias.target,
@@ -129,6 +138,7 @@ export function planAliases(scope: Scope, vantage: Vantage, target: Target): Che
       }),
     );
   });
+  return [...apex, ...aliases];
 }
 
 /** The questions that a pod's resolver would try for a typed name, in order. */

@@ -116,8 +116,15 @@ export class ProbePods {
   ): Promise<Pod> {
     const startedAt = Date.now();
     for (;;) {
-      const pod = (await this.nextListing()).find((each) => each.name === name);
+      const pods = await this.nextListing().catch((error: unknown) => {
+        // An API server that stumbles is part of many an incident.
+        const passing = isProblem(error, "api_failed", "api_timeout", "api_unreachable");
+        if (passing && Date.now() - startedAt < SILENCE_MS) return sleep(1000);
+        throw error;
+      });
       signal.throwIfAborted();
+      if (!pods) continue;
+      const pod = pods.find((each) => each.name === name);
       if (!pod) throw new Error("The probe pod was deleted.");
       if (done(pod)) return pod;
       const waited = Date.now() - startedAt;

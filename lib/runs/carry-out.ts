@@ -30,7 +30,7 @@ async function followNameserver(
   snapshot: Snapshot,
 ): Promise<Snapshot> {
   const { service, rivalAddresses } = snapshot.dns;
-  if (rivalAddresses.length === 0) return snapshot;
+  if (rivalAddresses.length === 0 || nodes.length === 0) return snapshot;
   const nameservers = nodes.map(
     async ({ name }) => (await probes.probe(name))?.vantage.resolver.nameservers[0],
   );

@@ -83,7 +83,7 @@ export async function testCluster(
   sources: Sources,
 ): Promise<void> {
   const { scope, live } = pass;
-  let aliasesTaken = false;
+  let onceTaken = false;
 
   const testNode = async (node: string): Promise<Tested | undefined> => {
     const started = await sources.probe(node);
@@ -98,9 +98,9 @@ export async function testCluster(
       .flatMap((target) => [
         ...request.names.map((name) => names.typed(name, request.type, target)),
         paths.isClean({ target, protocol: "udp" }).then(async (clean) => {
-          if (!clean || aliasesTaken) return;
-          aliasesTaken = true;
-          await names.aliases(target);
+          if (!clean || onceTaken) return;
+          onceTaken = true;
+          await names.once(target);
         }),
       ]);
     const peers = testPeers(asker, started, sources);

@@ -2,7 +2,7 @@ import { mainFailure, type Cell, type Check, type Target } from "@/lib/model/cel
 import { SILENT, type RecordType } from "@/lib/model/wire";
 import { secondsBetween } from "@/lib/model/words";
 import { checkOf, TWICE, type Vantage } from "@/lib/plan/check";
-import { planAliases, planNames, planUserName, searchSteps } from "@/lib/plan/names";
+import { planOnce, planNames, planUserName, searchSteps } from "@/lib/plan/names";
 import type { Asker } from "./asker";
 import { pending, untested } from "./cells";
 import type { PathTests } from "./test-paths";
@@ -34,8 +34,8 @@ export class NameTests {
     );
   }
 
-  async aliases(nameserver: Target): Promise<void> {
-    const checks = planAliases(this.asker.pass.scope, this.vantage, nameserver);
+  async once(nameserver: Target): Promise<void> {
+    const checks = planOnce(this.asker.pass.scope, this.vantage, nameserver);
     const cells = await Promise.all(checks.map((check) => this.askEitherFamily(check)));
     const targetResolves = ({ question }: Cell): boolean =>
       cells.some((cell) => cell.question.subject === question.subject && cell.state === "pass");

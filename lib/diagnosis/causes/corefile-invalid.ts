@@ -99,11 +99,15 @@ export const corefileInvalid: Cause = {
     if (fatal.length > 0) return [crashes(facts, fatal)];
 
     const failures = standingFailures(facts);
-    // An edit takes a minute or two to reach the pods. Until they have loaded it, our own reading stands in.
+    // The log line may not be there yet, or any more. Until a pod has loaded the edit, our own reading stands in.
+    const startedSince = (time?: string): boolean =>
+      facts.serving.some(({ containers }) =>
+        containers.some(({ startedAt }) => facts.ageOf(startedAt) <= facts.ageOf(time)),
+      );
     const unproven = facts.dns.config.files.some(
       ({ syntaxError, changedAt }) =>
         syntaxError &&
-        facts.ageOf(changedAt) < 2 * RECENT_SECONDS &&
+        !startedSince(changedAt) &&
         facts.serving.length > 0 &&
         linesOf(facts, facts.serving, "reloaded").every(({ age }) => age > facts.ageOf(changedAt)),
     );

@@ -3,7 +3,7 @@ import { defined, unique } from "@/lib/model/lists";
 import type { Pod } from "@/lib/model/snapshot";
 import { capitalised, duration, latency } from "@/lib/model/words";
 import type { Cause } from "../cause";
-import { isLocal } from "../direct";
+import { isLocal, isSlow } from "../direct";
 import { fromCells, whichReplicas } from "../evidence";
 import type { Facts } from "../facts";
 import { alsoUpstream, replicasAtLimit } from "../forwarded";
@@ -23,7 +23,7 @@ function runsOutOfMemory(facts: Facts, pod: Pod): boolean {
   );
 }
 
-/** Slow with no network in between, while the same probe answers itself quickly. */
+/** Slow with no network in between. */
 function slowLocally(facts: Facts): Cell[] {
   const local = defined(
     facts
@@ -31,15 +31,7 @@ function slowLocally(facts: Facts): Cell[] {
       .filter(isLocal)
       .map(({ udp }) => udp),
   );
-  return local.filter(({ node, latencyMs }) => {
-    const control = facts.cells.find(
-      (cell) =>
-        cell.node === node && cell.target.kind === "peer" && isLocal(cell) && cell.latencyMs,
-    );
-    return (
-      (latencyMs?.median ?? 0) > Math.max(SLOW_MS, 10 * (control?.latencyMs?.median ?? Infinity))
-    );
-  });
+  return local.filter((cell) => isSlow(facts, cell, SLOW_MS));
 }
 
 /** REFUSED may also be passed on from an upstream, so it takes the log or the counter to blame the limit. */

@@ -116,7 +116,7 @@ export const noDnsPods: Cause = {
   effectOf: ["forward-loop", "corefile-invalid", "dns-api-access", "dns-overloaded"],
   find(facts) {
     const { dns, serving, replicas, probed } = facts;
-    if (!couldRead(facts.snapshot, "pods")) return [];
+    if (!couldRead(facts.snapshot, "pods") || facts.managedElsewhere) return [];
 
     if (serving.length > 0) {
       const stuck = replicas.filter((pod) => cannotPull(pod) || crashLoops(pod));

@@ -1,9 +1,9 @@
 import { isLive } from "@/lib/model/pods";
-import type { Cause } from "../cause";
+import type { Cause, Draft } from "../cause";
 import { cellsOf } from "../direct";
 import { fromCells, fromPods, logStep, nodesOf, repeatStep, who } from "../evidence";
 import type { Facts } from "../facts";
-import { isBad, isOk, isSilent } from "../health";
+import { isBad, isCutOff, isOk, isSilent } from "../health";
 import { fromLines, recentLines } from "../logs";
 
 /** Whether the cache itself fails on the node, and not the Service or the pods behind it. */
@@ -19,14 +19,56 @@ function cacheFails(facts: Facts, node: string): boolean {
   return failing.some(({ target }) => cache.addresses.includes(target.address ?? ""));
 }
 
+/** A resolver that the provider runs on each node has no pod. It shows as one address that works on other nodes. */
+function providersResolver(facts: Facts): Draft[] {
+  const foreign = facts
+    .routes("nameserver")
+    .filter(({ target }) => !facts.ownAddresses.includes(target.address ?? ""));
+  const working = foreign.filter(({ udp }) => isOk(udp));
+  const dead = foreign.filter(
+    ({ target, udp }) =>
+      isCutOff(udp) && working.some((other) => other.target.address === target.address),
+  );
+  const nodes = nodesOf(dead);
+  if (nodes.length === 0) return [];
+  const address = dead[0]?.target.address;
+  return [
+    {
+      severity: "critical",
+      confidence: "likely",
+      hop: "nameserver",
+      title: `The nameserver ${address} does not answer on ${who(facts, nodes)}`,
+      summary:
+        "The same address works on other nodes. It is no pod or Service, so most likely a resolver that the provider runs on each node, and that is down there.",
+      nodes,
+      evidence: [...fromCells(cellsOf(dead)), ...fromCells(cellsOf(working), 1)],
+      confirm: repeatStep(facts, cellsOf(dead)),
+      fix: [
+        {
+          text: "Read the node's events and its system journal, and restart the resolver's unit. On a managed node, replace the node.",
+          command: facts.commands.kubectl("describe", "node", nodes[0] ?? ""),
+        },
+      ],
+      notRuledOut: ["A firewall or a missing route between that node's pods and the address."],
+      explains: facts.inFront(nodes).filter(({ target }) => target.address === address),
+    },
+  ];
+}
+
 export const nodeCacheFailing: Cause = {
   id: "node-cache-failing",
-  effectOf: ["service-misconfigured", "stale-endpoint", "packet-loss"],
+  effectOf: [
+    "service-misconfigured",
+    "stale-endpoint",
+    "packet-loss",
+    "network-policy",
+    "pod-network-blocked",
+  ],
   find(facts) {
     const cache = facts.snapshot.nodeCache;
     const nodes = nodesOf(facts.inFront()).filter((node) => cacheFails(facts, node));
     const [node] = nodes;
-    if (!cache || !node) return [];
+    if (!cache || !node) return providersResolver(facts);
 
     const pods = cache.pods.filter((pod) => isLive(pod) && nodes.includes(pod.node ?? ""));
     const cells = facts.inFront(nodes);

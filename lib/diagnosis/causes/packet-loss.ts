@@ -2,7 +2,7 @@ import { failedIn, isFailing, type Cell } from "@/lib/model/cell";
 import { defined, groupBy, sum } from "@/lib/model/lists";
 import { providerOf } from "../advice";
 import type { Cause } from "../cause";
-import { cellsOf, directRoutes, isBlocked, locate, peerCells } from "../direct";
+import { cellsOf, directRoutes, isBlocked, isLocal, locate, peerCells } from "../direct";
 import { fromCells, nodesOf, percent, who } from "../evidence";
 import type { Facts, Route } from "../facts";
 import { healthOf, isCutOff, isSilent } from "../health";
@@ -41,7 +41,14 @@ export const packetLoss: Cause = {
     if (routes.length === 0) return [];
     const clients = nodesOf(routes);
     const everyRoute = routes.length === facts.routes("dns-pod").length;
-    const nodes = everyRoute ? clients : locate(routes);
+    // A lone client that reaches another node's replica cleanly is not the one that loses packets.
+    const spared =
+      clients.length === 1 &&
+      facts.probed.length === 1 &&
+      facts.routes("dns-pod").some((route) => !isLocal(route) && route.udp?.state === "pass");
+    const located = spared ? nodesOf(routes.map(({ target }) => target)) : locate(routes);
+    const nodes = everyRoute ? clients : located;
+    const atHost = spared || nodes.length < clients.length;
     const udp = defined(routes.map((route) => route.udp));
     const counted = udp.some(isFailing) ? udp : cellsOf(routes).filter(isFailing);
     const [failed, sent] = [sum(counted, failedIn), sum(counted, (cell) => cell.sent)];
@@ -51,8 +58,9 @@ export const packetLoss: Cause = {
     return [
       {
         severity: failed / sent >= 0.5 ? "critical" : "warning",
+        confidence: spared ? "likely" : "confirmed",
         hop: "dns-pods",
-        title: `About ${percent(failed / sent)} of DNS queries are lost ${nodes.length < clients.length ? "to and from" : "from"} ${who(facts, nodes)}`,
+        title: `About ${percent(failed / sent)} of DNS queries are lost ${atHost ? "to and from" : "from"} ${who(facts, nodes)}`,
         summary: `${failed} of ${sent} queries to the DNS pods' own addresses got no reply (95% interval: ${percent(low)} to ${percent(high)}), so the Service is not at fault. Each loss stalls a lookup for up to 5 s.`,
         nodes: facts.where(nodes),
         evidence: [
@@ -83,9 +91,7 @@ export const packetLoss: Cause = {
             : []),
         ],
         notRuledOut:
-          nodes.length < clients.length || everyRoute
-            ? ["A DNS pod so busy that its socket drops queries."]
-            : [],
+          atHost || everyRoute ? ["A DNS pod so busy that its socket drops queries."] : [],
         explains: [
           ...cellsOf(
             facts.routes("dns-pod").filter((route) => clients.includes(route.node)),

@@ -1,9 +1,14 @@
+import { familyOf } from "@/lib/model/address";
 import { isFailing } from "@/lib/model/cell";
+import type { Finding } from "@/lib/model/finding";
+import { byName, groupBy, unique } from "@/lib/model/lists";
+import { listOf } from "@/lib/model/words";
 import { firewallOf, podNetworkStep } from "../advice";
 import type { Cause } from "../cause";
 import {
   cellsOf,
   directRoutes,
+  followingFrom,
   isBlocked,
   isLocal,
   locate,
@@ -25,6 +30,50 @@ function isOverlayDown(facts: Facts, routes: Route[]): boolean {
     routes.every((route) => isBlocked(route) !== isLocal(route)) &&
     remotePeers.every(({ passed }) => passed === 0)
   );
+}
+
+/** Where the fault sits when some pod traffic does cross nodes. */
+function place(
+  facts: Facts,
+  routes: Route[],
+  blocked: Route[],
+): { nodes: string[]; title: string } {
+  const clients = nodesOf(blocked);
+  const hosts = nodesOf(blocked.map(({ target }) => target));
+  const located = locate(blocked);
+  const cutOff = (nodes: string[]): { nodes: string[]; title: string } => ({
+    nodes,
+    title: `The DNS ${nodes.length > 1 ? "pods" : "pod"} on ${listOf(nodes)} cannot be reached from other nodes`,
+  });
+  if (located.length < clients.length) return cutOff(located);
+
+  const everyoneFails = clients.length > 1 && clients.length === facts.probed.length;
+  if (everyoneFails && routes.every((route) => isBlocked(route) !== isLocal(route)))
+    return cutOff(hosts);
+
+  // When each of two groups has a replica, every node fails, but each side at the other's replicas.
+  const missed = (node: string): string =>
+    String(
+      blocked
+        .filter((route) => route.node === node)
+        .map(({ target }) => target.pod)
+        .sort(),
+    );
+  const sides = [...groupBy(clients, missed).values()].sort(
+    (a, b) => a.length - b.length || byName(a[0], b[0]),
+  );
+  const [smaller] = sides;
+  if (everyoneFails && sides.length === 2 && smaller) {
+    return {
+      nodes: smaller,
+      title: `Pods on ${who(facts, smaller)} and pods on the other nodes cannot reach each other's DNS pods`,
+    };
+  }
+  const all = routes.filter(({ node }) => clients.includes(node)).every(isBlocked);
+  return {
+    nodes: clients,
+    title: `Pods on ${who(facts, clients)} cannot reach ${all ? "any DNS pod" : "some DNS pods"}`,
+  };
 }
 
 function otherPorts(facts: Facts, blocked: Route[]): "pass" | "fail" | "unknown" {
@@ -50,22 +99,36 @@ export const podNetworkBlocked: Cause = {
 
     const clients = nodesOf(blocked);
     const overlay = isOverlayDown(facts, routes);
-    const nodes = overlay ? facts.probed.map(({ name }) => name) : locate(blocked);
-    const isolatedHost = nodes.length < clients.length && !overlay;
+    const { nodes, title: shape } = overlay
+      ? {
+          nodes: facts.probed.map(({ name }) => name),
+          title: "Pod traffic does not cross nodes, so only a DNS pod on the same node answers",
+        }
+      : place(facts, routes, blocked);
     const ports = otherPorts(facts, blocked);
-    const all = routes.filter(({ node }) => clients.includes(node)).every(isBlocked);
-    const onPort = ports === "pass" ? ` on port ${blocked[0]?.target.port}` : "";
-    const working = routes.filter(({ udp }) => isOk(udp));
-
-    let title = `Pods on ${who(facts, clients)} cannot reach ${all ? "any DNS pod" : "some DNS pods"}${onPort}`;
-    if (overlay)
-      title = "Pod traffic does not cross nodes, so only a DNS pod on the same node answers";
-    if (isolatedHost) title = `The DNS pod on ${nodes[0]} is cut off from other nodes${onPort}`;
+    const onPort = ports === "pass" && !overlay ? ` on port ${blocked[0]?.target.port}` : "";
+    const families = unique(blocked.map(({ target }) => familyOf(target.address ?? "")));
+    const overFamily = routes.some(
+      ({ target }) => !families.includes(familyOf(target.address ?? "")),
+    )
+      ? ` over IPv${families[0]}`
+      : "";
+    const working = routes.filter(
+      ({ target, udp }) => isOk(udp) && blocked.some((route) => route.target.pod === target.pod),
+    );
+    // Probes that reach nothing at all look the same from inside a namespace that denies all traffic.
+    const perhapsPolicy =
+      routes.every(isBlocked) && ports !== "pass" && unreadPolicies(facts).length > 0;
+    const title = perhapsPolicy
+      ? `Pods in namespace ${facts.run.setup.namespace} reach no DNS pod, because of a policy or the pod network`
+      : shape + onPort + overFamily;
+    let confidence: Finding["confidence"] = working.length > 0 ? "confirmed" : "likely";
+    if (perhapsPolicy || (working.length === 0 && ports === "unknown")) confidence = "possible";
 
     return [
       {
-        severity: facts.podsSuffer(clients) ? "critical" : "warning",
-        confidence: working.length > 0 ? "confirmed" : "likely",
+        severity: facts.podsSuffer(clients) && !perhapsPolicy ? "critical" : "warning",
+        confidence,
         hop: "dns-pods",
         title,
         summary: `Queries sent straight to the DNS pods' addresses get no reply from ${who(facts, clients)}${working.length > 0 ? ", while the same pods answer others" : ""}. ${ABOUT_PORTS[ports]}`,
@@ -105,14 +168,16 @@ export const podNetworkBlocked: Cause = {
         notRuledOut: [
           ...(working.length > 0
             ? []
-            : ["The DNS pods themselves: no tested node got an answer from them."]),
+            : [
+                "The DNS pods themselves: no tested node got an answer from them. Run again with their own nodes included.",
+              ]),
           ...(ports === "fail" && !overlay
             ? ["A firewall that closes every port between these nodes."]
             : []),
           "The way back: the queries may arrive, and the replies be dropped.",
           ...unreadPolicies(facts),
         ],
-        explains: [...cellsOf(blocked), ...facts.inFront(clients)],
+        explains: [...cellsOf(blocked), ...followingFrom(facts, clients)],
       },
     ];
   },

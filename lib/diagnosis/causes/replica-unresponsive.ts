@@ -1,8 +1,23 @@
 import { mainFailure } from "@/lib/model/cell";
 import { capitalised } from "@/lib/model/words";
 import type { Cause } from "../cause";
-import { cellsOf, isLocal, muteReplicas, peerCells, unreadPolicies } from "../direct";
-import { fromCells, fromPods, logStep, percent, repeatStep, whichReplicas } from "../evidence";
+import {
+  cellsOf,
+  followingFrom,
+  isLocal,
+  muteReplicas,
+  peerCells,
+  unreadPolicies,
+} from "../direct";
+import {
+  fromCells,
+  fromPods,
+  logStep,
+  nodesOf,
+  percent,
+  repeatStep,
+  whichReplicas,
+} from "../evidence";
 
 export const replicaUnresponsive: Cause = {
   id: "replica-unresponsive",
@@ -47,7 +62,7 @@ export const replicaUnresponsive: Cause = {
           },
         ],
         notRuledOut: ["A filter on this one pod's address.", ...unreadPolicies(facts)],
-        explains: [...facts.atPods(pods), ...facts.inFront()],
+        explains: [...facts.atPods(pods), ...followingFrom(facts, nodesOf(facts.inFront()))],
       },
     ];
   },

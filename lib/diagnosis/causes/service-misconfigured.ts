@@ -2,10 +2,10 @@ import type { Cell } from "@/lib/model/cell";
 import { couldRead, listeningPort, qualified, targetPortOf } from "@/lib/model/pods";
 import { formatSelector, selectorOf, selects } from "@/lib/model/selector";
 import type { Service } from "@/lib/model/snapshot";
-import { count } from "@/lib/model/words";
+import { count, listOf } from "@/lib/model/words";
 import type { Cause, Draft } from "../cause";
 import { cellsOf } from "../direct";
-import { fromCells, fromPods, fromService } from "../evidence";
+import { fromCells, fromPods, fromService, nodesOf } from "../evidence";
 import type { Facts } from "../facts";
 import { isOk } from "../health";
 
@@ -15,6 +15,8 @@ interface Flaw {
   fix: string;
   patch?: object[];
   protocols: Cell["protocol"][];
+  /** Absent when it holds on every node. */
+  nodes?: string[];
 }
 
 function selectorFlaws({ dns, replicas }: Facts, service: Service): Flaw[] {
@@ -83,6 +85,25 @@ function portFlaws({ dns, serving: [pod] }: Facts, service: Service): Flaw[] {
   });
 }
 
+function localOnlyFlaws(facts: Facts, service: Service): Flaw[] {
+  const hosts = nodesOf(facts.serving);
+  const bare = facts.snapshot.nodes
+    .filter(({ name, ready, os }) => ready && os === "linux" && !hosts.includes(name))
+    .map(({ name }) => name);
+  if (!service.localOnly || hosts.length === 0 || bare.length === 0) return [];
+  return [
+    {
+      title: `The DNS Service uses only a node's own DNS pod, and there is none on ${listOf(bare)}`,
+      summary:
+        "With internalTrafficPolicy: Local, queries from a node without a Ready DNS pod are dropped.",
+      fix: "Run DNS on every node, or let the Service use any pod.",
+      patch: [{ op: "replace", path: "/spec/internalTrafficPolicy", value: "Cluster" }],
+      protocols: ["udp", "tcp"],
+      nodes: bare,
+    },
+  ];
+}
+
 function missingService(facts: Facts): Draft[] {
   const failing = facts.inFront();
   const nobodyGetsThrough = facts.routes("nameserver").every(({ udp }) => !isOk(udp));
@@ -119,11 +140,15 @@ export const serviceMisconfigured: Cause = {
     const { service } = facts.dns;
     if (!service) return missingService(facts);
     if (!couldRead(facts.snapshot, "pods")) return [];
-    const flaws = [...selectorFlaws(facts, service), ...portFlaws(facts, service)];
+    const flaws = [
+      ...selectorFlaws(facts, service),
+      ...portFlaws(facts, service),
+      ...localOnlyFlaws(facts, service),
+    ];
     const [first] = flaws;
     const protocols = flaws.flatMap((flaw) => flaw.protocols);
     const explains = facts
-      .inFront()
+      .inFront(first?.nodes)
       .filter(({ protocol }) => protocols.includes(protocol) || facts.snapshot.nodeCache);
     // Where tests ran and the Service worked, our reading of its spec is what is wrong.
     if (!first || (facts.probed.length > 0 && explains.length === 0)) return [];
@@ -136,6 +161,7 @@ export const serviceMisconfigured: Cause = {
         confidence: explains.length > 0 ? "confirmed" : "likely",
         hop: "service",
         title: first.title,
+        nodes: first.nodes,
         summary: flaws.map(({ summary }) => summary).join(" "),
         evidence: [
           ...fromService(facts, `The selector and ports of ${qualified(service)}.`),

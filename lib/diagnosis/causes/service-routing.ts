@@ -2,10 +2,10 @@ import type { Cell } from "@/lib/model/cell";
 import type { Step } from "@/lib/model/finding";
 import { defined, groupBy } from "@/lib/model/lists";
 import type { Cause, Draft } from "../cause";
-import { cellsOf } from "../direct";
+import { cellsOf, serviceFailsByItself } from "../direct";
 import { failureRate, fromCells, fromPods, nodesOf, percent, repeatStep, who } from "../evidence";
 import type { Facts, Route } from "../facts";
-import { healthOf, isBad, isOk, isSilent } from "../health";
+import { healthOf, isBad, isCutOff, isOk, isSilent } from "../health";
 import { fromLines, linesOf } from "../logs";
 
 type Shape = "wrong-source" | "dead" | "udp-only" | "lossy";
@@ -15,7 +15,8 @@ function shapeOf(facts: Facts, { node, udp, tcp }: Route): Shape | undefined {
   const failing = defined([udp, tcp]).filter(
     (cell) => isBad(cell) && isSilent(cell) && facts.podsAnswer(node, cell.protocol),
   );
-  if (failing.length === 0) return undefined;
+  if (failing.length === 0)
+    return serviceFailsByItself(facts, node) && isCutOff(udp) ? "dead" : undefined;
   if (failing.some(({ outcomes }) => outcomes["wrong-source"])) return "wrong-source";
   if (healthOf(udp) === "dead" && isOk(tcp)) return "udp-only";
   if (failing.every((cell) => healthOf(cell) === "dead") && healthOf(udp) !== "lossy")
@@ -102,11 +103,11 @@ function draft(facts: Facts, shape: Shape, routes: Route[]): Draft {
     confidence: shape === "dead" || shape === "wrong-source" ? "confirmed" : "likely",
     hop: "service",
     title: `The DNS Service's address ${how[shape]} on ${who(facts, nodes)}`,
-    summary: `The DNS pods answer on their own addresses from there. ${READING[shape]}`,
+    summary: `DNS pods answer on their own addresses from there. ${READING[shape]}`,
     nodes: facts.where(nodes),
     evidence: [
       ...fromCells(cells),
-      ...fromCells(cellsOf(facts.routes("dns-pod", node)), 1),
+      ...fromCells(cellsOf(facts.routes("dns-pod", node)).filter(isOk), 1),
       ...fromLines(linesOf(facts, agents, "proxy-sync-failed")),
       ...fromPods(agents.filter((pod) => !pod.ready)),
     ],

@@ -10,10 +10,7 @@ import { healthOf, isOk } from "../health";
 
 /** A nameserver that is neither the Service nor the cache is normal, as long as it works. */
 function isWrong(facts: Facts, { node, target: { address = "" }, udp }: Route): boolean {
-  const right = [
-    ...(facts.dns.service?.addresses ?? []),
-    ...(facts.snapshot.nodeCache?.addresses ?? []),
-  ];
+  const right = facts.ownAddresses;
   if (right.includes(address) || healthOf(udp) !== "dead") return false;
   const serviceAnswers = facts.routes("service", node).some((route) => isOk(route.udp));
   const everywhere = facts.routes("nameserver");
@@ -21,7 +18,7 @@ function isWrong(facts: Facts, { node, target: { address = "" }, udp }: Route): 
   const worksElsewhere = everywhere.some(
     (route) => route.target.address === address && isOk(route.udp),
   );
-  return serviceAnswers || (othersUseService && !worksElsewhere);
+  return !worksElsewhere && (serviceAnswers || othersUseService);
 }
 
 function fromEventsAlone(facts: Facts): Draft[] {
@@ -52,6 +49,7 @@ function fromEventsAlone(facts: Facts): Draft[] {
 
 export const wrongNameserver: Cause = {
   id: "wrong-nameserver",
+  effectOf: ["network-policy"],
   find(facts) {
     const routes = facts.routes("nameserver").filter((route) => isWrong(facts, route));
     const nodes = nodesOf(routes);
@@ -64,9 +62,7 @@ export const wrongNameserver: Cause = {
     const { serviceRanges } = facts.snapshot.network;
     const outOfRange =
       serviceRanges.length > 0 && !serviceRanges.some((range) => inRange(address, range));
-    const worksElsewhere = facts
-      .routes("nameserver")
-      .some(({ target, udp }) => target.address === address && isOk(udp));
+
     const hasAnother = nodes.every((name) =>
       facts.routes("nameserver", name).some(({ udp }) => isOk(udp)),
     );
@@ -74,7 +70,7 @@ export const wrongNameserver: Cause = {
     return [
       {
         severity: hasAnother ? "warning" : "critical",
-        confidence: worksElsewhere ? "possible" : "confirmed",
+
         hop: "nameserver",
         title: `Pods on ${who(facts, nodes)} are given the nameserver ${listOf(addresses)}, which does not answer for the cluster`,
         summary: `Cluster DNS is at ${right}.${outOfRange ? ` ${address} is outside the Service range ${listOf(serviceRanges)}.` : ""}${hasAnother ? " Their other nameserver works, so lookups are slow or fail at times." : ""}`,

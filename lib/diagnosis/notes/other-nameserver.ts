@@ -7,13 +7,9 @@ import { isOk } from "../health";
 export const otherNameserver: Cause = {
   id: "other-nameserver",
   find(facts) {
-    const known = [
-      ...(facts.dns.service?.addresses ?? []),
-      ...(facts.snapshot.nodeCache?.addresses ?? []),
-    ];
     const routes = facts
       .routes("nameserver")
-      .filter(({ target, udp }) => !known.includes(target.address ?? "") && isOk(udp));
+      .filter(({ target, udp }) => !facts.ownAddresses.includes(target.address ?? "") && isOk(udp));
     const nodes = nodesOf(routes);
     if (nodes.length === 0) return [];
     return [

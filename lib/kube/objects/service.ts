@@ -14,8 +14,10 @@ export interface ServiceObject {
 
 export const ServiceObject: z.ZodType<ServiceObject> = z
   .object({
-    metadata: Meta,
+    metadata: Meta.extend({ annotations: Labels.default({}) }),
     spec: z.object({
+      trafficDistribution: optionalText,
+      sessionAffinity: optionalText,
       type: optionalText,
       clusterIPs: listOrNone(z.string()),
       selector: Labels.default({}),
@@ -42,6 +44,12 @@ export const ServiceObject: z.ZodType<ServiceObject> = z
       selector: spec.selector,
       ports: spec.ports,
       localOnly: spec.internalTrafficPolicy === "Local",
+      prefersSome:
+        spec.trafficDistribution !== undefined ||
+        spec.sessionAffinity === "ClientIP" ||
+        Object.keys(metadata.annotations).some((key) =>
+          key.startsWith("service.kubernetes.io/topology-"),
+        ),
     },
   }));
 

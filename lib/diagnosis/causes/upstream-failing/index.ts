@@ -1,4 +1,5 @@
 import type { Cause } from "../../cause";
+import { deniesRealNames } from "./denied";
 import { rootZone } from "./root-zone";
 import { stubZones } from "./stub-zones";
 
@@ -6,6 +7,6 @@ export const upstreamFailing: Cause = {
   id: "upstream-failing",
   find(facts) {
     const root = rootZone(facts);
-    return [...root, ...stubZones(facts, root[0]?.explains ?? [])];
+    return [...root, ...deniesRealNames(facts), ...stubZones(facts, root[0]?.explains ?? [])];
   },
 };

@@ -95,6 +95,8 @@ export function rootZone(facts: Facts): Draft[] {
     ...facts.asked("user-name").filter(({ question }) => !question.name.includes(".svc.")),
   ];
   const onlyOurs = always && !some && others.every(isOk) && outsideName === DEFAULT_OUTSIDE_NAME;
+  // A node cache goes to the upstream by itself, so pods may not notice what the DNS pods cannot do.
+  const podsSeeIt = failed.some(({ target }) => target.kind === "nameserver");
   const place =
     pods.length > 0
       ? `at ${some ? whichReplicas(facts, pods) : "every DNS pod"}`
@@ -108,7 +110,8 @@ export function rootZone(facts: Facts): Draft[] {
 
   return [
     {
-      severity: always && !some && !(onlyOurs && others.length > 0) ? "critical" : "warning",
+      severity:
+        always && !some && podsSeeIt && !(onlyOurs && others.length > 0) ? "critical" : "warning",
       confidence: onlyOurs ? "likely" : "confirmed",
       hop: "upstream",
       title: `Outside names ${always ? "fail" : "fail or stall at times"} ${place}, while cluster names work`,
