@@ -12,11 +12,14 @@ const layers = {
   diagnosis: ["model"],
   matrix: ["model"],
   store: ["model"],
-  share: ["model", "matrix"],
-  runs: ["model", "kube", "cluster", "plan", "probe", "diagnosis", "store"],
+  paste: ["model"],
+  watch: ["model"],
+  compare: ["model", "matrix"],
+  share: ["model", "matrix", "diagnosis", "compare"],
+  runs: ["model", "kube", "cluster", "plan", "probe", "diagnosis", "store", "paste", "watch"],
   auth: ["model"],
   server: ["model", "auth", "runs"],
-  cli: ["model", "matrix", "share", "runs", "server"],
+  cli: ["model", "matrix", "diagnosis", "compare", "share", "runs", "server"],
 };
 
 function onlyImports(files, allowed, ...more) {
@@ -57,5 +60,8 @@ export default tseslint.config(
   ...Object.entries(layers).map(([folder, allowed]) =>
     onlyImports([`lib/${folder}/**`], [folder, ...allowed], noReact),
   ),
-  onlyImports(["components/**"], ["model", "matrix", "plan", "share", "diagnosis"]),
+  onlyImports(
+    ["components/**"],
+    ["model", "matrix", "plan", "share", "diagnosis", "paste", "compare"],
+  ),
 );

@@ -18,6 +18,10 @@ export const Purpose = z.enum([
   "alias",
   "alias-target",
   "user-name",
+  /** The target of the ExternalName Service that a typed name is. */
+  "user-target",
+  /** A random label below a typed outside name. */
+  "user-uncached",
   "peer",
 ]);
 export type Purpose = z.infer<typeof Purpose>;
@@ -46,6 +50,8 @@ export const Cell = z.object({
     purpose: Purpose,
     /** What the question stands for: the name as typed, the alias, the suffix or the zone. */
     subject: z.string().optional(),
+    /** Offers a buffer of 1232 bytes, where plain UDP has 512. */
+    edns: z.literal(true).optional(),
   }),
   target: Target,
   /** The outcomes that count as a success, and the address that an answer must hold. */
@@ -71,6 +77,11 @@ export type Cell = z.infer<typeof Cell>;
 export type Check = Pick<Cell, "id" | "node" | "protocol" | "question" | "target" | "expected"> & {
   samples: number;
 };
+
+/** Whether the cell follows a name that the user gave. Its subject is then that name. */
+export function isTyped({ question }: Pick<Cell, "question">): boolean {
+  return question.purpose.startsWith("user-");
+}
 
 export function failedIn(cell: Cell): number {
   return cell.sent - cell.passed;

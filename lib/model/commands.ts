@@ -56,6 +56,9 @@ export function dig({ protocol, question, target }: Query): string {
     ...(target.address ? [`@${target.address}`] : []),
     ...(target.port === 53 ? [] : ["-p", String(target.port)]),
     ...(protocol === "tcp" ? ["+tcp"] : []),
+    ...(question.purpose === "user-name" && !question.edns && protocol === "udp"
+      ? ["+noedns", "+ignore"]
+      : []),
     "+tries=1",
     "+time=7",
   ];

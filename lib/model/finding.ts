@@ -6,7 +6,19 @@ export type Hop = z.infer<typeof Hop>;
 
 /** Points at a part of the same report. */
 export const Reference = z.object({
-  kind: z.enum(["cell", "node", "pod", "service", "slice", "event", "config", "log", "policy"]),
+  kind: z.enum([
+    "cell",
+    "node",
+    "pod",
+    "service",
+    "slice",
+    "event",
+    "config",
+    "log",
+    "policy",
+    "trace",
+    "timeline",
+  ]),
   id: z.string(),
   /** For a log, the index of the line. */
   line: z.number().optional(),
@@ -33,6 +45,8 @@ export const Finding = z.object({
   /** Where the fault sits; empty if cluster-wide. */
   nodes: z.array(z.string()),
   sharedLabels: Labels.optional(),
+  /** The typed names whose trouble it explains. */
+  names: z.array(z.string()).default([]),
   /** The hop of the path that does not get through. */
   hop: Hop.optional(),
   confidence: z.enum(["confirmed", "likely", "possible"]),

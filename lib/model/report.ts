@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { Cell } from "./cell";
 import { Finding, Step } from "./finding";
+import { Lookup, Sighting, Subject, Walk } from "./investigation";
 import { groupBy } from "./lists";
+import { Timeline } from "./timeline";
 import { RECORD_TYPES } from "./wire";
 import { Resolver } from "./resolver";
 import { Labels } from "./selector";
@@ -57,6 +59,12 @@ export const Report = z.object({
     selector: z.string().optional(),
     names: z.array(z.string()),
     type: z.enum(RECORD_TYPES).optional(),
+    paste: z.string().optional(),
+    like: z.string().optional(),
+    exec: z.boolean().optional(),
+    hostNetwork: z.boolean().optional(),
+    watchSeconds: z.number().optional(),
+    previous: z.string().optional(),
   }),
   setup: z.object({
     namespace: z.string(),
@@ -71,6 +79,11 @@ export const Report = z.object({
   nodes: z.array(NodeResult),
   cells: z.array(Cell),
   findings: z.array(Finding),
+  sighting: Sighting.optional(),
+  subject: Subject.optional(),
+  walks: z.array(Walk).default([]),
+  lookups: z.array(Lookup).default([]),
+  timeline: Timeline.optional(),
   /** Tests to run by hand, when the cluster refused every probe pod. */
   manualSteps: z.array(Step),
   snapshot: Snapshot,

@@ -21,11 +21,14 @@ const PodSelector = z
     }
   });
 
+const Image = z.string().trim().max(500).regex(/^\S+$/, "not an image reference");
+
 /** What can be saved for one kubeconfig context. A flag or variable wins over a saved value. */
 export const ContextSettings = z
   .strictObject({
     namespace: lowerCase.regex(new RegExp(`^${NAME}$`), "not a namespace's name"),
-    probeImage: z.string().trim().max(500).regex(/^\S+$/, "not an image reference"),
+    probeImage: Image,
+    muslImage: Image,
     /** YAML or JSON, merged into the probe pod. */
     overlay: z.string().max(16_384),
     /** `off` leaves outside names untested. */
@@ -38,6 +41,7 @@ export const ContextSettings = z
 export type ContextSettings = z.infer<typeof ContextSettings>;
 
 export const DEFAULT_PROBE_IMAGE = "node:22-slim";
+export const DEFAULT_MUSL_IMAGE = "alpine:3.22";
 export const DEFAULT_OUTSIDE_NAME = "example.com";
 
 export type Settings = ContextSettings & {

@@ -94,6 +94,15 @@ export const Service = z.object({
 });
 export type Service = z.infer<typeof Service>;
 
+export const KnownService = z.object({
+  ...Named,
+  addresses: Strings,
+  externalName: z.string().optional(),
+  /** Read only for a headless Service, which has no record without them. */
+  readyEndpoints: z.number().optional(),
+});
+export type KnownService = z.infer<typeof KnownService>;
+
 export const Endpoint = z.object({
   address: z.string(),
   ready: z.boolean(),
@@ -248,6 +257,8 @@ export const Snapshot = z.object({
     newest: z.object({ ...Named, address: z.string(), createdAt: Time }).optional(),
     aliases: z.array(z.object({ ...Named, target: z.string() })),
     aliasCount: z.number(),
+    /** Those that the names of a run mean, or may have meant. */
+    related: z.array(KnownService).default([]),
   }),
   policies: z.array(Policy),
   namespaces: z.array(z.object({ name: z.string(), labels: Labels })),
