@@ -1,8 +1,10 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "@/package.json";
+import { compare } from "./compare";
 import { manifest } from "./manifest";
 import { setting, withCommonOptions, type Flags } from "./options";
-import { COULD_NOT_RUN, run, type RunFlags } from "./run";
+import { COULD_NOT_RUN, run } from "./run";
+import type { RunFlags } from "./run-request";
 import { serve } from "./serve";
 import { printProblem } from "./terminal";
 
@@ -42,12 +44,37 @@ program
   .addOption(setting("-l, --selector <labels>", "test from the nodes with these labels"))
   .addOption(setting("--name <name>", "also resolve this name; may be repeated").argParser(collect))
   .addOption(setting("--type <type>", "record type for --name: A, AAAA, CNAME, SRV, PTR or TXT"))
-  .addOption(new Option("--like <namespace/pod>").hideHelp())
-  .addOption(new Option("--watch <duration>").hideHelp())
+  .addOption(
+    setting(
+      "--paste <file>",
+      'take the name from an error, or nslookup or dig output; "-" reads input',
+    ),
+  )
+  .addOption(
+    setting(
+      "--like <namespace/pod>",
+      "test from this pod's node and namespace, with its resolver settings",
+    ),
+  )
+  .option("--exec", "with --like: also run a lookup inside that pod")
+  .option("--host-network", "put the probes on the host network")
+  .addOption(
+    setting("--watch <duration>", "repeat the tests for this long, such as 60s, 15m or 12h"),
+  )
   .option("--json", "print only the report, as JSON")
   .addHelpText("after", "\nExits 0 healthy, 1 degraded or broken, 2 could not run, 3 inconclusive.")
   .action(async (own: RunFlags, command: Command) =>
     process.exit(await run(command.optsWithGlobals<Flags>(), own)),
+  );
+
+program
+  .command("compare")
+  .description("show what changed between two stored reports")
+  .argument("<before>", "a report's id or link")
+  .argument("<after>")
+  .option("--json", "print the comparison as JSON")
+  .action(async (before: string, after: string, own: RunFlags, command: Command) =>
+    process.exit(await compare(command.optsWithGlobals<Flags>(), before, after, own.json ?? false)),
   );
 
 program

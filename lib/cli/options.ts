@@ -26,6 +26,7 @@ export function withCommonOptions(command: Command): Command {
     setting("--data-dir <dir>", "where reports are stored (default: your data directory)"),
     setting("--public-url <url>", "the address that links start with"),
     setting("--probe-image <image>", "image of the probe (default: node:22-slim)"),
+    setting("--musl-image <image>", "image that resolves names with musl (default: alpine:3.22)"),
     setting("--overlay <file>", "YAML to merge into the probe pod"),
     setting("--outside-name <name>", 'tests upstreams; "off" for none (default: example.com)'),
     setting("--dns-service <namespace/name>", "the DNS Service, if discovery picks the wrong one"),

@@ -5,6 +5,7 @@ import type { Finding, Step } from "@/lib/model/finding";
 import { groupBy } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
 import { capitalised, listOf } from "@/lib/model/words";
+import { investigationOf } from "@/lib/share/investigation";
 import { squareText } from "@/lib/share/table";
 import { paint, renderMatrix } from "./render-matrix";
 import { plain, type Colours } from "./terminal";
@@ -81,6 +82,13 @@ export function renderReport(report: Report, url: string, colours: Colours, widt
     ...renderMatrix(report, "paths", colours, width),
     ...block("Other names", listed),
     ...(peersFail ? renderMatrix(report, "peers", colours, width) : []),
+    ...report.request.names.flatMap((name) => renderMatrix(report, { name }, colours, width)),
+    ...investigationOf(report).flatMap(({ heading, lines }) =>
+      block(
+        plain(heading),
+        lines.map((line) => indented(line, 2)),
+      ),
+    ),
     ...block("Not tested", untested),
     ...block("Test by hand instead", stepLines(report.manualSteps, colours)),
     ...report.findings.flatMap((finding) => findingLines(finding, colours)),

@@ -1,35 +1,21 @@
-import { parseInput } from "@/lib/model/parse";
 import type { Report } from "@/lib/model/report";
-import { RunRequest } from "@/lib/model/request";
 import { openRuntime, publicUrlOf, type Flags } from "./options";
 import { ProgressPrinter } from "./progress";
 import { renderReport } from "./render-report";
+import { requestOf, type RunFlags } from "./run-request";
 import { stopRequested } from "./signals";
 import { coloursFor, print } from "./terminal";
 
 export const COULD_NOT_RUN = 2;
 const EXIT_CODES = { healthy: 0, degraded: 1, broken: 1, inconclusive: 3 };
 
-export interface RunFlags {
-  node?: string[];
-  name?: string[];
-  json?: boolean;
-}
-
 function exitCodeOf({ status, verdict }: Report): number {
   return status === "failed" || !verdict ? COULD_NOT_RUN : EXIT_CODES[verdict];
 }
 
-export async function run(flags: Flags, { node, name, json }: RunFlags): Promise<number> {
+export async function run(flags: Flags, own: RunFlags): Promise<number> {
+  const request = await requestOf(flags, own);
   const stop = stopRequested();
-  const request = parseInput(RunRequest, {
-    nodes: node,
-    names: name,
-    selector: flags.selector,
-    type: flags.type || undefined,
-    like: flags.like,
-    watchSeconds: flags.watch,
-  });
   const base = publicUrlOf(flags) ?? `http://127.0.0.1:${process.env.DNSTRIAGE_PORT || 3000}`;
   const runtime = await openRuntime(flags);
   try {
@@ -46,7 +32,7 @@ export async function run(flags: Flags, { node, name, json }: RunFlags): Promise
     const url = new URL(`/r/${report.id}`, base).href;
     const width = process.stdout.columns || 120;
     await print(
-      json
+      own.json
         ? `${JSON.stringify(report, null, 2)}\n`
         : renderReport(report, url, coloursFor(process.stdout), width),
     );

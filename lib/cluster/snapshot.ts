@@ -10,12 +10,12 @@ import { findReplicas } from "./find-replicas";
 import { findService, type ServiceHints } from "./find-service";
 import { findNodeCache, readNodeCache } from "./node-cache";
 import { NodeObject } from "@/lib/kube/objects/node";
-import { ServiceObject, SliceObject } from "@/lib/kube/objects/service";
+import { ServiceObject } from "@/lib/kube/objects/service";
 import { DaemonSetObject, type WorkloadObject } from "@/lib/kube/objects/workload";
 import { readPolicies } from "./policies";
 import { Reader } from "./reader";
 import { cniOf, isKubeProxy, softwareOf } from "./recognise";
-import { summariseServices } from "./services";
+import { readSlices, relatedServices, summariseServices } from "./services";
 
 const Version = z.object({ gitVersion: z.string() });
 const Groups = z.object({ groups: z.array(z.object({ name: z.string() })) });
@@ -40,7 +40,11 @@ function networkOf(daemonSets: WorkloadObject[], serviceRanges: string[]): Snaps
 }
 
 /** Reads the objects that make up cluster DNS. Logs and metrics are added by `withDetails`. */
-export async function readSnapshot(api: Api, settings: Settings & ServiceHints): Promise<Snapshot> {
+export async function readSnapshot(
+  api: Api,
+  settings: Settings & ServiceHints,
+  typedNames: string[] = [],
+): Promise<Snapshot> {
   const reader = new Reader(api);
   const byHand = defined([settings.dnsService, settings.dnsPods]).map(
     (text) => splitNamespace(text)[0],
@@ -67,14 +71,7 @@ export async function readSnapshot(api: Api, settings: Settings & ServiceHints):
   const [slices, { files, domains, ports, forwards }, nodeCache, events, policies] =
     await Promise.all([
       service
-        ? reader.list(
-            "slices",
-            { resource: "endpointslices", namespace: service.namespace },
-            SliceObject,
-            {
-              labelSelector: `kubernetes.io/service-name=${service.name}`,
-            },
-          )
+        ? readSlices(api, service).catch((error: unknown) => (reader.note("slices", error), []))
         : [],
       readConfig(reader, replicas.namespace, spec),
       cache && readNodeCache(reader, cache),
@@ -108,7 +105,10 @@ export async function readSnapshot(api: Api, settings: Settings & ServiceHints):
       daemonSets,
       ranges.flatMap(({ spec }) => spec.cidrs),
     ),
-    services: summariseServices(services),
+    services: {
+      ...summariseServices(services, typedNames),
+      related: await relatedServices(api, services, typedNames),
+    },
     ...policies,
     events: eventsAbout(
       events,

@@ -9,7 +9,14 @@ export interface Draft
     Partial<
       Pick<
         Finding,
-        "nodes" | "hop" | "confidence" | "confirm" | "fix" | "notRuledOut" | "restartWarning"
+        | "nodes"
+        | "names"
+        | "hop"
+        | "confidence"
+        | "confirm"
+        | "fix"
+        | "notRuledOut"
+        | "restartWarning"
       >
     > {
   /** The failures that it accounts for. */

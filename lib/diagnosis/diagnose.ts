@@ -1,11 +1,12 @@
+import { isTyped } from "@/lib/model/cell";
 import type { Finding } from "@/lib/model/finding";
-import { byName, unique } from "@/lib/model/lists";
+import { byName, defined, unique } from "@/lib/model/lists";
 import { sharedLabels } from "@/lib/model/nodes";
 import { labelList, listOf } from "@/lib/model/words";
 import type { Cause, Draft } from "./cause";
 import { Facts, type Observations } from "./facts";
 import { CAUSES } from "./registry";
-import { UNEXPLAINED, unexplained } from "./unexplained";
+import { UNEXPLAINED, unexplained, unexplainedLookups } from "./unexplained";
 
 type Found = Draft & { cause: Pick<Cause, "id" | "effectOf"> };
 
@@ -36,6 +37,10 @@ function finish(facts: Facts, found: Found, all: Found[]): Finding {
     summary: labels.length > 0 ? `${found.summary} ${sharing}` : found.summary,
     nodes,
     sharedLabels: labels.length > 0 ? shared : undefined,
+    names: unique([
+      ...(found.names ?? []),
+      ...defined((found.explains ?? []).filter(isTyped).map(({ question }) => question.subject)),
+    ]),
     hop,
     confidence: found.confidence ?? "confirmed",
     evidence,
@@ -63,6 +68,10 @@ export function diagnose(observations: Observations): Finding[] {
   );
   const rest = facts.failures.filter((cell) => !explained.has(cell));
   if (rest.length > 0) all.push({ ...unexplained(facts, rest), cause: { id: UNEXPLAINED } });
+
+  const lookups = facts.run.lookups.filter(({ state }) => state === "fail");
+  if (lookups.length > 0 && all.every(({ severity }) => severity === "info"))
+    all.push({ ...unexplainedLookups(facts, lookups), cause: { id: UNEXPLAINED } });
 
   return all
     .filter((found) => !all.some((root) => follows(found, root)))

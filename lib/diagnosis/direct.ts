@@ -54,18 +54,22 @@ export function forbiddenCells(
   });
 }
 
-/** Cells that a NetworkPolicy forbids to the probes. Where any of a kind got through, it is not enforced for that kind. */
-export function deniedCells(facts: Facts): (Denial & { cell: Cell })[] {
-  const forbidden = forbiddenCells(facts, (node) => {
+export function forbiddenToProbes(facts: Facts): (Denial & { cell: Cell })[] {
+  return forbiddenCells(facts, (node) => {
     const probe = facts.probed.find(({ name }) => name === node)?.probe;
-    return (
-      probe && {
-        namespace: facts.run.setup.namespace,
-        labels: probe.labels,
-        address: probe.address,
-      }
-    );
-  }).filter(({ cell }) => healthOf(cell) !== "unknown");
+    return probe && !facts.run.request?.hostNetwork
+      ? {
+          namespace: facts.run.setup.namespace,
+          labels: probe.labels,
+          address: probe.address,
+        }
+      : undefined;
+  });
+}
+
+/** Cells that a NetworkPolicy kept from the probes. Where any of a kind got through, it is not enforced for that kind. */
+export function deniedCells(facts: Facts): (Denial & { cell: Cell })[] {
+  const forbidden = forbiddenToProbes(facts).filter(({ cell }) => healthOf(cell) !== "unknown");
   return [...groupBy(forbidden, ({ cell }) => cell.target.kind).values()]
     .filter((kind) => kind.every(({ cell }) => isCutOff(cell)))
     .flat();

@@ -1,12 +1,14 @@
 import { hostPort } from "@/lib/model/address";
 import { failedIn, outcomeWord, type Cell, type Target } from "@/lib/model/cell";
 import type { Evidence, Step } from "@/lib/model/finding";
+import type { Lookup } from "@/lib/model/investigation";
 import { byName, defined, sum, unique, uniqueBy } from "@/lib/model/lists";
 import { qualified, restartsOf, statusOf } from "@/lib/model/pods";
 import type { ClusterEvent, ConfigFile, Pod } from "@/lib/model/snapshot";
 import { OUTCOMES } from "@/lib/model/wire";
 import { count, latency, listOf } from "@/lib/model/words";
 import type { Facts } from "./facts";
+import { lookupResult, lookupTitle } from "./trace";
 
 export function serverName({ kind, address = "", port, node }: Target): string {
   const at = port === 53 ? address : hostPort(address, port);
@@ -88,6 +90,18 @@ export function fromResolver({ probed }: Facts, nodes: string[]): Evidence[] {
       quote: `nameserver ${resolver?.nameservers.join(" ")}; search ${resolver?.search.join(" ")}`,
       ref: { kind: "node", id: name },
     }));
+}
+
+export function fromTrace(name: string, text: string): Evidence {
+  return { text, ref: { kind: "trace", id: name } };
+}
+
+export function fromLookups(lookups: Lookup[]): Evidence[] {
+  return lookups
+    .slice(0, 4)
+    .map((lookup) =>
+      fromTrace(lookup.name, `${lookupTitle(lookup)}, for ${lookup.name}: ${lookupResult(lookup)}`),
+    );
 }
 
 export function nodesOf(items: { node?: string }[]): string[] {

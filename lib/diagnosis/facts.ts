@@ -8,7 +8,20 @@ import type { Pod, Snapshot } from "@/lib/model/snapshot";
 import { secondsBetween } from "@/lib/model/words";
 import { isBad, isOk, isPathCell } from "./health";
 
-export type Observations = Pick<Report, "snapshot" | "setup" | "nodes" | "cells" | "retested">;
+export type Observations = Pick<
+  Report,
+  | "snapshot"
+  | "setup"
+  | "nodes"
+  | "cells"
+  | "retested"
+  | "walks"
+  | "lookups"
+  | "subject"
+  | "sighting"
+  | "timeline"
+> &
+  Partial<Pick<Report, "request">>;
 
 /** One node's way to one server, over both protocols. */
 export interface Route {
@@ -95,8 +108,9 @@ export class Facts {
     });
   }
 
-  /** Whether workloads use this cell's path. Peers and upstreams asked directly are evidence only. */
-  isInUse({ node, target }: Cell): boolean {
+  /** Whether workloads use this cell's path. Peers, upstreams and made-up names below a typed one are evidence only. */
+  isInUse({ node, target, question }: Cell): boolean {
+    if (question.purpose === "user-uncached") return false;
     if (target.kind === "peer" || target.kind === "upstream") return false;
     if (target.kind !== "dns-pod") return target.kind !== "service" || !this.managedElsewhere;
     const families = this.dns.service?.addresses.map(familyOf);

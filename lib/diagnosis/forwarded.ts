@@ -1,4 +1,4 @@
-import { mainFailure, type Cell } from "@/lib/model/cell";
+import { isFailing, mainFailure, type Cell } from "@/lib/model/cell";
 import type { Facts } from "./facts";
 import { isDenied } from "./health";
 import { recentLines } from "./logs";
@@ -19,25 +19,28 @@ export function replicasAtLimit(facts: Facts): string[] {
 
 /** Other lookups that had to go the same way. A target that does not exist is its own fault. */
 export function alsoUpstream(facts: Facts): Cell[] {
-  const missing = facts
-    .failed("alias-target")
-    .filter(isDenied)
-    .map(({ question }) => question.subject);
+  const subjects = (cells: Cell[]): unknown[] => cells.map(({ question }) => question.subject);
+  const missing = subjects(facts.failed("alias-target", "user-target").filter(isDenied));
+  const aliases = subjects(facts.asked("user-target"));
   const root = String(facts.dns.config.forwards.find(({ zone }) => zone === ".")?.to);
   const sameServers = facts.dns.config.forwards
     .filter(({ to }) => String(to) === root)
     .map(({ zone }) => zone);
-  return [
-    ...facts
-      .failed("alias", "alias-target")
-      .filter(
-        (cell) => !missing.includes(cell.question.subject) && mainFailure([cell]) !== "nxdomain",
-      ),
-    ...facts
-      .failed("search-suffix", "user-name", "outside-apex")
-      .filter((cell) => !isDenied(cell) && mainFailure([cell]) !== "answer"),
-    ...facts
-      .failed("forward-zone")
-      .filter(({ question }) => sameServers.includes(question.subject ?? "")),
-  ];
+
+  const claimed = facts.failures.filter((cell) => {
+    const { purpose, subject = "" } = cell.question;
+    // An alias whose target cannot be looked up comes back as a CNAME alone, which is an empty answer.
+    if (
+      ["alias", "alias-target", "user-target"].includes(purpose) ||
+      (purpose === "user-name" && aliases.includes(subject))
+    ) {
+      return !missing.includes(subject) && mainFailure([cell]) !== "nxdomain";
+    }
+    if (purpose === "forward-zone") return sameServers.includes(subject);
+    const forwarded =
+      ["search-suffix", "outside-apex"].includes(purpose) ||
+      (purpose === "user-name" && !cell.expected.address);
+    return forwarded && !isDenied(cell) && mainFailure([cell]) !== "answer";
+  });
+  return [...claimed, ...facts.asked("user-uncached").filter(isFailing)];
 }

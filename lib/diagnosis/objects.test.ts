@@ -279,6 +279,8 @@ test.each([
     setup: { namespace: "probes" },
     nodes: [],
     cells: [],
+    walks: [],
+    lookups: [],
   });
   expect(findings.map(({ cause }) => cause)).toEqual(causes);
 });

@@ -5,6 +5,7 @@ import { dnsApiAccess } from "./causes/dns-api-access";
 import { dnsOverloaded } from "./causes/dns-overloaded";
 import { externalNameBroken } from "./causes/external-name-broken";
 import { forwardLoop } from "./causes/forward-loop";
+import { intermittentFailure } from "./causes/intermittent-failure";
 import { largeAnswer } from "./causes/large-answer";
 import { nameNotFound } from "./causes/name-not-found";
 import { networkPolicy } from "./causes/network-policy";
@@ -26,6 +27,8 @@ import { wrongNameserver } from "./causes/wrong-nameserver";
 import { harmlessSliceConflict } from "./notes/harmless-slice-conflict";
 import { mixedDnsVersions } from "./notes/mixed-dns-versions";
 import { otherNameserver } from "./notes/other-nameserver";
+import { busyboxNslookup, notReproduced } from "./notes/pasted";
+import { probePathDiffers } from "./notes/probe-path-differs";
 import { recentChange } from "./notes/recent-change";
 import { sidePathFailing } from "./notes/side-path-failing";
 import { singlePointOfFailure } from "./notes/single-point-of-failure";
@@ -38,6 +41,7 @@ export const CAUSES: Cause[] = [
   dnsOverloaded,
   externalNameBroken,
   forwardLoop,
+  intermittentFailure,
   largeAnswer,
   nameNotFound,
   networkPolicy,
@@ -56,8 +60,11 @@ export const CAUSES: Cause[] = [
   upstreamFailing,
   wrongClusterDomain,
   wrongNameserver,
+  busyboxNslookup,
   harmlessSliceConflict,
   mixedDnsVersions,
+  notReproduced,
+  probePathDiffers,
   otherNameserver,
   recentChange,
   sidePathFailing,

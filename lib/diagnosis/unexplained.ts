@@ -1,11 +1,13 @@
 import { failedIn, mainFailure, outcomeWord, type Cell } from "@/lib/model/cell";
+import { CONTROL_NAME, type Lookup } from "@/lib/model/investigation";
 import { groupBy, sum, unique } from "@/lib/model/lists";
 import { count, listOf } from "@/lib/model/words";
 import type { Draft } from "./cause";
 import { locate } from "./direct";
-import { fromCells, nodesOf, repeatStep, serverName, who } from "./evidence";
+import { fromCells, fromLookups, nodesOf, repeatStep, serverName, who } from "./evidence";
 import type { Facts } from "./facts";
 import { healthOf, isPathCell } from "./health";
+import { insideControl } from "./stand-in";
 
 export const UNEXPLAINED = "unexplained-failure";
 
@@ -44,5 +46,34 @@ export function unexplained(facts: Facts, cells: Cell[]): Draft {
     ],
     notRuledOut: facts.snapshot.gaps.map(({ message }) => `What could not be read. ${message}`),
     explains: cells,
+  };
+}
+
+/** A real resolver failed, although our own queries show no reason for it. */
+export function unexplainedLookups(facts: Facts, lookups: Lookup[]): Draft {
+  const names = unique(lookups.map(({ name }) => name));
+  const inside = lookups.some(({ by }) => by === "pod");
+  const control = insideControl(facts)?.state;
+  let summary =
+    facts.probed.length > 0
+      ? "The probe's own queries from the same node pass."
+      : "No probe could run, so there is nothing to compare it with.";
+  if (control)
+    summary += ` Inside the pod, ${CONTROL_NAME} ${control === "pass" ? "resolves, so it does reach cluster DNS" : "fails too"}.`;
+  return {
+    severity: "warning",
+    confidence: "possible",
+    title: `${listOf(names)} cannot be resolved ${inside ? `inside ${facts.run.subject?.name}` : `with ${listOf(unique(lookups.map(({ by }) => by)))}`}, and no known cause fits`,
+    summary,
+    nodes: nodesOf(lookups),
+    names,
+    evidence: fromLookups(lookups),
+    fix: [
+      {
+        text: inside
+          ? "Compare the pod's /etc/resolv.conf with the probe's, and look at its mesh, policies and security groups."
+          : "Ask for the name's AAAA record too: musl fails if either family does.",
+      },
+    ],
   };
 }

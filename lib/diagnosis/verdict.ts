@@ -1,9 +1,11 @@
 import { failedIn } from "@/lib/model/cell";
-import { sum } from "@/lib/model/lists";
+import { defined, sum } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
-import { count, listOf } from "@/lib/model/words";
+import { capitalised, count, duration, listOf } from "@/lib/model/words";
 import { Facts } from "./facts";
 import { healthOf, isPathCell } from "./health";
+import { insideControl } from "./stand-in";
+import { totalsOf } from "./watched";
 
 function whyInconclusive(report: Report, facts: Facts): string | undefined {
   if (report.status === "failed") return `The run failed: ${report.error?.message}`;
@@ -13,10 +15,13 @@ function whyInconclusive(report: Report, facts: Facts): string | undefined {
   const missed = report.nodes.filter(({ testable, tested }) => testable && !tested);
   const [first] = missed.length > 0 ? missed : report.nodes;
   if (!report.nodes.some(({ tested }) => tested))
-    return `No node could be tested. ${first?.reason ?? "The cluster has none."}`;
+    return `${insideControl(facts)?.state === "pass" ? "Names resolve inside the pod, but no probe could test DNS itself" : "No node could be tested"}. ${first?.reason ?? "The cluster has none."}`;
   if (missed.length > 0) {
     return `No fault was found, but ${listOf(missed.map(({ name }) => name))} could not be tested. ${first?.reason}`;
   }
+  const [gap] = report.timeline?.gaps ?? [];
+  if (gap)
+    return `No fault was found, but ${gap.node} could not be watched all along. ${capitalised(gap.reason)}`;
   const unproven = facts.cells.filter(
     (cell) =>
       isPathCell(cell) && facts.isInUse(cell) && cell.sent > 0 && healthOf(cell) === "unknown",
@@ -42,6 +47,12 @@ function proof(report: Report, facts: Facts): string {
     : `No lasting failure: ${failed} of ${queries} ${from} failed, and did not recur.`;
 }
 
+function watched({ timeline }: Report): string | undefined {
+  if (!timeline) return undefined;
+  const { sent, failed } = totalsOf(timeline);
+  return `In a watch of ${duration(timeline.seconds)}, ${failed === 0 ? "none" : `only ${failed}`} of ${count(sent, "lookup")} failed.`;
+}
+
 export function verdictOf(report: Report): Pick<Report, "verdict" | "summary"> {
   const [first] = report.findings;
   if (first && first.severity !== "info") {
@@ -51,8 +62,16 @@ export function verdictOf(report: Report): Pick<Report, "verdict" | "summary"> {
     };
   }
   const facts = new Facts(report);
+  const falseAlarm = report.findings.find(({ cause }) => cause === "busybox-nslookup");
   const doubt = whyInconclusive(report, facts);
   return doubt
     ? { verdict: "inconclusive", summary: doubt }
-    : { verdict: "healthy", summary: proof(report, facts) };
+    : {
+        verdict: "healthy",
+        summary: defined([
+          falseAlarm && `${falseAlarm.title}.`,
+          proof(report, facts),
+          watched(report),
+        ]).join(" "),
+      };
 }

@@ -4,8 +4,9 @@ import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
 import { z } from "zod";
-import { openAttach, type Attachment } from "./attach";
+import { openChannels, type Channels } from "./channels";
 import { Credentials } from "./credentials";
+import { outputOf } from "./exec";
 import { noAnswer, refusal, unreachable } from "./failures";
 import { pathOf, permissionFor, type Resource } from "./resource";
 
@@ -14,7 +15,7 @@ const PAGE_SIZE = 500;
 const ATTEMPTS = 3;
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 
-type Query = Record<string, string | number | boolean | undefined>;
+type Query = Record<string, string | string[] | number | boolean | undefined>;
 
 interface Call {
   method?: "POST" | "DELETE";
@@ -97,10 +98,31 @@ export class Api {
     });
   }
 
-  async attach(namespace: string, name: string, container: string): Promise<Attachment> {
-    const target: Resource = { resource: "pods", namespace, name, subresource: "attach" };
-    const url = this.url(pathOf(target), { container, stdin: true, stdout: true });
-    return openAttach(
+  attach(namespace: string, name: string, container: string): Promise<Channels> {
+    return this.channels(
+      { resource: "pods", namespace, name, subresource: "attach" },
+      { container, stdin: true },
+    );
+  }
+
+  /** The command's output, or undefined if the container has no such program. */
+  async exec(
+    { namespace, name, container }: { namespace: string; name: string; container: string },
+    command: string[],
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    return outputOf(
+      await this.channels(
+        { resource: "pods", namespace, name, subresource: "exec" },
+        { container, command },
+      ),
+      signal,
+    );
+  }
+
+  private async channels(target: Resource, query: Query): Promise<Channels> {
+    const url = this.url(pathOf(target), { ...query, stdout: true });
+    return openChannels(
       url,
       await this.credentials.options(),
       permissionFor("get and create", target),
@@ -110,7 +132,7 @@ export class Api {
   private url(path: string, query: Query = {}): URL {
     const url = new URL(this.base + path);
     for (const [key, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(key, String(value));
+      for (const each of [value ?? []].flat()) url.searchParams.append(key, String(each));
     }
     return url;
   }

@@ -17,7 +17,7 @@ export interface Resource {
   resource: keyof typeof GROUPS;
   namespace?: string;
   name?: string;
-  subresource?: "log" | "attach" | "proxy/metrics";
+  subresource?: "log" | "attach" | "exec" | "proxy/metrics";
 }
 
 export function pathOf({ resource, namespace, name, subresource }: Resource): string {

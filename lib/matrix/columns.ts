@@ -1,5 +1,5 @@
 import { familyOf, hostPort } from "@/lib/model/address";
-import type { Cell, Purpose } from "@/lib/model/cell";
+import { isTyped, type Cell, type Purpose } from "@/lib/model/cell";
 import { byName, uniqueBy } from "@/lib/model/lists";
 
 export interface Column {
@@ -47,11 +47,31 @@ function nameColumn(cell: Cell, section: string, rank: string): Column {
   return { id: `${section}/nameserver`, section, title: VIA_NAMESERVER, order: `${rank} 0` };
 }
 
+function typedColumn(cell: Cell): Column {
+  const { purpose, name, subject = "" } = cell.question;
+  const sections = {
+    "user-target": ["2", `Its target ${name}`],
+    "user-uncached": ["3", `Past the cache: ${name}`],
+  };
+  const [rank = "1", section = subject] =
+    purpose === "user-target" || purpose === "user-uncached" ? sections[purpose] : [];
+  if (cell.target.kind !== "upstream") return nameColumn(cell, section, rank);
+  const { address } = cell.target;
+  return {
+    id: `${section}/${address}`,
+    section,
+    title: "upstream",
+    detail: address,
+    order: `${rank} 2 ${address}`,
+  };
+}
+
 /** Where a cell stands in the DNS paths view. Several cells may share a place. */
 export function columnOf(cell: Cell): Column {
   const { target, question } = cell;
   const { address = "" } = target;
   const section = "Cluster names";
+  if (isTyped(cell)) return typedColumn(cell);
   if (target.kind === "upstream") {
     const title = target.port === 53 ? address : hostPort(address, target.port);
     return {
@@ -63,8 +83,7 @@ export function columnOf(cell: Cell): Column {
     };
   }
   if (question.purpose === "outside-name") return nameColumn(cell, "Outside names", "2");
-  if (question.purpose === "user-name")
-    return nameColumn(cell, question.subject ?? "", `4 ${question.subject}`);
+
   if (question.purpose === "search-suffix" || question.purpose === "search-domain") {
     return { id: "search", section, title: "search list", order: "1 2" };
   }

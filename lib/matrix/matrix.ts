@@ -1,10 +1,11 @@
-import { isFailing, type Cell } from "@/lib/model/cell";
+import { isFailing, isTyped, type Cell } from "@/lib/model/cell";
 import { byName, groupBy } from "@/lib/model/lists";
 import type { NodeResult, Report } from "@/lib/model/report";
 import { columnOf, isListed, peerColumn, sortedColumns, type Column } from "./columns";
 import { squareOf, type Square } from "./square";
 
-export type View = "paths" | "peers";
+/** The two views of the cluster, or the servers that were asked for one typed name. */
+export type View = "paths" | "peers" | { name: string };
 
 export interface Row {
   node: NodeResult;
@@ -19,14 +20,17 @@ export interface Matrix {
   rows: Row[];
 }
 
-function placeOf(cell: Cell): Column {
+function isIn(view: View, cell: Cell): boolean {
+  if (isTyped(cell)) return typeof view === "object" && view.name === cell.question.subject;
+  return view === (cell.target.kind === "peer" ? "peers" : "paths") && !isListed(cell);
+}
+
+export function placeOf(cell: Cell): Column {
   return cell.target.kind === "peer" ? peerColumn(cell.target.node ?? "") : columnOf(cell);
 }
 
 export function matrixOf({ nodes, cells }: Pick<Report, "nodes" | "cells">, view: View): Matrix {
-  const shown = cells.filter(
-    (cell) => (cell.target.kind === "peer") === (view === "peers") && !isListed(cell),
-  );
+  const shown = cells.filter((cell) => isIn(view, cell));
   const byNode = groupBy(shown, ({ node }) => node);
   const rows = nodes.map((node) => {
     const own = byNode.get(node.name) ?? [];

@@ -11,6 +11,8 @@ export interface Scope {
   outsideName?: string;
   /** Set by hand. */
   clusterDomain?: string;
+  /** The probes copy a pod whose dnsPolicy does not give it cluster DNS. */
+  ownResolver?: boolean;
 }
 
 /** What one probe found in its pod. */
@@ -36,6 +38,8 @@ const TRAVEL_UPSTREAM: Purpose[] = [
   "alias",
   "alias-target",
   "user-name",
+  "user-target",
+  "user-uncached",
 ];
 
 export function mayTravelUpstream({ question }: Pick<Check, "question">): boolean {
@@ -55,7 +59,14 @@ export function checkOf(
   check: Omit<Check, "id" | "protocol"> & { protocol?: Check["protocol"] },
 ): Check {
   const { node, target, question, protocol = "udp" } = check;
-  const id = [node, serverId(target), question.purpose, question.subject, protocol]
+  const id = [
+    node,
+    serverId(target),
+    question.purpose,
+    question.subject,
+    question.edns && "edns",
+    protocol,
+  ]
     .filter(Boolean)
     .join("/");
   return { ...check, id, protocol };

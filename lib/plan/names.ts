@@ -1,13 +1,20 @@
-import { addressType, isAddress, reverseName } from "@/lib/model/address";
+import { addressType } from "@/lib/model/address";
 import type { Check, Target } from "@/lib/model/cell";
 import { defined, spread, unique, uniqueBy } from "@/lib/model/lists";
 import { isUnder } from "@/lib/model/names";
 import { isServing, qualified } from "@/lib/model/pods";
-import { clusterDomainOf, inheritedSuffixes, searchOrder } from "@/lib/model/resolver";
+import { clusterDomainOf, inheritedSuffixes } from "@/lib/model/resolver";
 import type { Forward } from "@/lib/model/snapshot";
-import { RANDOM_LABEL, type RecordType } from "@/lib/model/wire";
+import { RANDOM_LABEL } from "@/lib/model/wire";
 import { ANY_REPLY, checkOf, TWICE, type Scope, type Vantage } from "./check";
-import { apiServiceQuestion, domainFor, nameserversOf, replicasFor, serversFor } from "./paths";
+import {
+  apiServiceQuestion,
+  domainFor,
+  isForeign,
+  nameserversOf,
+  replicasFor,
+  serversFor,
+} from "./paths";
 
 /** Shared among the nodes that ask, so that a dead upstream never has more than its budget in flight. */
 const OUTSIDE_SAMPLES_PER_REPLICA = 12;
@@ -29,7 +36,7 @@ export function randomUnder(
 }
 
 /** One address of each replica in service. */
-function servingTargets(scope: Scope, vantage: Vantage): Target[] {
+export function servingTargets(scope: Scope, vantage: Vantage): Target[] {
   const serving = scope.snapshot.dns.pods.filter(isServing).map(({ name }) => name);
   const targets = serversFor(scope, vantage).filter(
     ({ kind, pod = "" }) => kind === "dns-pod" && serving.includes(pod),
@@ -38,7 +45,7 @@ function servingTargets(scope: Scope, vantage: Vantage): Target[] {
 }
 
 /** The nodes that put questions to a replica, its own first: that one gets through when the network does not. */
-function askersOf(scope: Scope, target: Target): string[] {
+export function askersOf(scope: Scope, target: Target): string[] {
   const asking = scope.nodes.filter((node) =>
     replicasFor(scope, node).some(({ name }) => name === target.pod),
   );
@@ -94,7 +101,7 @@ function throughNameserver(scope: Scope, vantage: Vantage, target: Target): Chec
     checks.push(ask(randomUnder(scope.outsideName, "outside-name"), { outcomes: ANY_REPLY }));
 
   const own = clusterDomainOf(resolver);
-  if (own && own !== domainFor(scope, vantage)) {
+  if (own && !isForeign(scope, target) && own !== domainFor(scope, vantage)) {
     const { question, expected } = apiServiceQuestion(vantage, own);
     checks.push(ask({ ...question, purpose: "search-domain", subject: own }, expected));
   }
@@ -139,40 +146,4 @@ export function planOnce(scope: Scope, vantage: Vantage, target: Target): Check[
     );
   });
   return [...apex, ...aliases];
-}
-
-/** The questions that a pod's resolver would try for a typed name, in order. */
-export function searchSteps(
-  scope: Scope,
-  vantage: Vantage,
-  typed: string,
-  type?: RecordType,
-): Check["question"][] {
-  const about = { purpose: "user-name", subject: typed } as const;
-  if (isAddress(typed)) return [{ ...about, name: reverseName(typed), type: "PTR" }];
-  const usual = apiServiceQuestion(vantage, domainFor(scope, vantage)).question.type;
-  return searchOrder(typed, vantage.resolver).map((name) => ({
-    ...about,
-    name,
-    type: type ?? usual,
-  }));
-}
-
-/** A typed name, once the search list has settled on it: as pods ask it, and at each replica. */
-export function planUserName(scope: Scope, vantage: Vantage, question: Check["question"]): Check[] {
-  const asked = { node: vantage.node, question, samples: TWICE };
-  // A truncated reply is the server's way of saying "ask over TCP", and no failure.
-  const overUdp = (target: Target): Check =>
-    checkOf({ ...asked, target, expected: { outcomes: ["answer", "truncated"] } });
-  return [
-    ...nameserversOf(vantage)
-      .slice(0, 1)
-      .flatMap((target) => [
-        overUdp(target),
-        checkOf({ ...asked, target, protocol: "tcp", expected: { outcomes: ["answer"] } }),
-      ]),
-    ...servingTargets(scope, vantage)
-      .filter((target) => askersOf(scope, target).includes(vantage.node))
-      .map(overUdp),
-  ];
 }

@@ -4,7 +4,7 @@ import { isLive, listeningPort } from "@/lib/model/pods";
 import { clusterDomainOf } from "@/lib/model/resolver";
 import type { Pod } from "@/lib/model/snapshot";
 import { RANDOM_LABEL } from "@/lib/model/wire";
-import { checkOf, TWICE, type Scope, type Vantage } from "./check";
+import { ANY_REPLY, checkOf, TWICE, type Scope, type Vantage } from "./check";
 
 /** A single query passes on a node that loses 30%. */
 const UDP_SAMPLES = 30;
@@ -104,18 +104,38 @@ export function serversFor(scope: Scope, vantage: Vantage): Target[] {
   ];
 }
 
+/** A server that the pod chose in place of cluster DNS need not know cluster names. */
+export function isForeign(
+  { snapshot: { dns, nodeCache }, ownResolver }: Scope,
+  { kind, address = "" }: Target,
+): boolean {
+  const ours = [...(dns.service?.addresses ?? []), ...(nodeCache?.addresses ?? [])];
+  return ownResolver === true && kind === "nameserver" && !ours.includes(address);
+}
+
 /** Tests of the way to each server, with names that need no upstream. */
 export function planPaths(scope: Scope, vantage: Vantage): Check[] {
   const { node } = vantage;
   const domain = domainFor(scope, vantage);
   const { question, expected } = apiServiceQuestion(vantage, domain);
 
-  const paths = serversFor(scope, vantage).flatMap((target) => [
-    checkOf({ node, target, question, expected, samples: UDP_SAMPLES }),
-    checkOf({ node, target, question, expected, samples: TCP_SAMPLES, protocol: "tcp" }),
-  ]);
+  const paths = serversFor(scope, vantage).flatMap((target) => {
+    const asked = isForeign(scope, target)
+      ? {
+          node,
+          target,
+          question: { ...question, name: scope.outsideName ?? "invalid" },
+          expected: { outcomes: ANY_REPLY },
+        }
+      : { node, target, question, expected };
+    return [
+      checkOf({ ...asked, samples: UDP_SAMPLES }),
+      checkOf({ ...asked, samples: TCP_SAMPLES, protocol: "tcp" }),
+    ];
+  });
   const asPodsAsk = nameserversOf(vantage)
     .slice(0, 1)
+    .filter((target) => !isForeign(scope, target))
     .flatMap((target) => [
       checkOf({
         node,

@@ -45,7 +45,7 @@ export class Budget {
   private readonly waiting = new Set<() => void>();
   private readonly upstream: Rate;
 
-  constructor(private readonly limits: Budgets) {
+  constructor(readonly limits: Budgets) {
     this.upstream = new Rate(limits.upstreamRate, limits.upstreamBurst);
   }
 

@@ -11,7 +11,7 @@ function manifest(template = {}) {
   };
   return probeManifest(
     { ...base, ...template },
-    { name: "p", node: "n1", dnsPolicy: "ClusterFirst", lowPorts: true },
+    { name: "p", node: "n1", resolver: "workload", lowPorts: true },
   );
 }
 

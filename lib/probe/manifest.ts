@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
+import type { DnsConfig } from "@/lib/model/investigation";
 import type { Settings } from "@/lib/model/settings";
-import { PLAN_VARIABLE, type Batch } from "./agent/protocol";
+import { DEAF_VARIABLE, PLAN_VARIABLE, type Batch } from "./agent/protocol";
 import { merge, parseOverlay } from "./overlay";
 
 export const CONTAINER = "probe";
@@ -20,17 +21,23 @@ export interface Template extends Pick<Settings, "namespace" | "probeImage" | "o
   agent: string;
   /** OpenShift assigns a user from the namespace's range, and refuses any other. */
   openShift: boolean;
+  /** The resolver settings of the pod that probes stand in for. */
+  dnsPolicy?: string;
+  dnsConfig?: DnsConfig;
+  hostNetwork?: boolean;
 }
 
 export interface Placement {
   name: string;
   node: string;
-  /** `Default` gives the pod the node's own resolv.conf, as a DNS pod has. */
-  dnsPolicy: "ClusterFirst" | "Default";
+  /** Whose resolv.conf the pod gets: a workload's, or the node's own, as a DNS pod has. */
+  resolver: "workload" | "node";
   /** Whether to allow port 53, which a user other than root can bind only through a sysctl. */
   lowPorts: boolean;
   /** Makes a one-shot pod, which runs these and reports in its termination message. */
   plan?: Batch[];
+  /** Makes a one-shot pod that runs something other than the agent. */
+  program?: { image: string; command: string[] };
 }
 
 export function packAgent(source: string): string {
@@ -41,7 +48,21 @@ export function isOpenShift(apiGroups: string[]): boolean {
   return apiGroups.includes("security.openshift.io");
 }
 
-function container({ probeImage, agent }: Template, plan: Batch[] | undefined): object {
+function networkOf(
+  { dnsPolicy = "ClusterFirst", dnsConfig, hostNetwork }: Template,
+  { resolver }: Placement,
+): object {
+  if (resolver === "node") return { dnsPolicy: "Default" };
+  // On the host network, plain ClusterFirst gives the node's resolvers.
+  const policy =
+    hostNetwork && dnsPolicy === "ClusterFirst" ? "ClusterFirstWithHostNet" : dnsPolicy;
+  return { dnsPolicy: policy, dnsConfig, hostNetwork };
+}
+
+function container(
+  { probeImage, agent, hostNetwork }: Template,
+  { plan, program }: Placement,
+): object {
   const planned = plan && Buffer.from(JSON.stringify(plan)).toString("base64");
   return {
     name: CONTAINER,
@@ -51,10 +72,11 @@ function container({ probeImage, agent }: Template, plan: Batch[] | undefined): 
     env: [
       { name: AGENT_VARIABLE, value: agent },
       ...(planned ? [{ name: PLAN_VARIABLE, value: planned }] : []),
+      ...(hostNetwork ? [{ name: DEAF_VARIABLE, value: "1" }] : []),
     ],
     // Input ends when we detach, so the agent exits even if we were killed.
-    stdin: !plan,
-    stdinOnce: !plan,
+    stdin: !plan && !program,
+    stdinOnce: !plan && !program,
     terminationMessagePolicy: "FallbackToLogsOnError",
     // An omitted request defaults to the limit, and a full node would then refuse the pod.
     resources: { requests: { cpu: "0", memory: "0" }, limits: { memory: "64Mi" } },
@@ -90,16 +112,17 @@ export function probeManifest(template: Template, placement: Placement): object 
       terminationGracePeriodSeconds: 1,
       automountServiceAccountToken: false,
       enableServiceLinks: false,
-      dnsPolicy: placement.dnsPolicy,
+      ...networkOf(template, placement),
       securityContext: {
         runAsNonRoot: true,
         ...(!template.openShift && { runAsUser: 65534, runAsGroup: 65534 }),
         seccompProfile: { type: "RuntimeDefault" },
-        ...(placement.lowPorts && {
-          sysctls: [{ name: "net.ipv4.ip_unprivileged_port_start", value: "53" }],
-        }),
+        ...(placement.lowPorts &&
+          !template.hostNetwork && {
+            sysctls: [{ name: "net.ipv4.ip_unprivileged_port_start", value: "53" }],
+          }),
       },
-      containers: [container(template, placement.plan)],
+      containers: [container(template, placement)],
     },
   };
   // Clean-up finds probes by these, so no overlay may change them.
@@ -108,7 +131,11 @@ export function probeManifest(template: Template, placement: Placement): object 
     namespace: template.namespace,
     labels: { [PROBE_LABEL.key]: PROBE_LABEL.value, [OWNER_LABEL]: template.owner },
   };
-  return merge(merge(pod, parseOverlay(template.overlay, placement.node)), {
+  // An overlay may name the agent's image and command, which are not those of another program.
+  const { program } = placement;
+  const last = {
     metadata: identity,
-  }) as object;
+    spec: program ? { containers: [{ name: CONTAINER, ...program }] } : {},
+  };
+  return merge(merge(pod, parseOverlay(template.overlay, placement.node)), last) as object;
 }

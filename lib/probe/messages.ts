@@ -11,6 +11,7 @@ const HelloSchema: z.ZodType<Hello> = z.object({
   apiAddress: Address.optional().catch(undefined),
   addresses: z.array(Address).max(32),
   ports: z.array(z.number()).max(8),
+  glibc: z.boolean(),
 });
 
 const TallySchema: z.ZodType<Tally> = z.object({

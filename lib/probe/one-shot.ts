@@ -3,7 +3,6 @@ import { inflateRawSync } from "node:zlib";
 import type { Pod } from "@/lib/model/snapshot";
 import type { Batch, OneShotResult, Tally } from "./agent/protocol";
 import { OneShotSchema } from "./messages";
-import { probeContainer } from "./pod-status";
 import type { PodRequest, ProbePods } from "./pods";
 
 /** This many tallies compress to well under the 4 KB of a termination message. */
@@ -26,10 +25,8 @@ export class OneShot {
   ) {}
 
   async run(plan: Batch[], signal: AbortSignal): Promise<OneShotResult & { pod: Pod }> {
-    const ended = (pod: Pod): boolean => probeContainer(pod)?.lastExit?.exitCode === 0;
-    const pod = await this.pods.start({ ...this.request, plan }, ended, signal);
-    void this.pods.remove(pod.name);
-    const packed = Buffer.from(probeContainer(pod)?.lastExit?.message ?? "", "base64");
+    const { pod, message } = await this.pods.runToEnd({ ...this.request, plan }, signal);
+    const packed = Buffer.from(message, "base64");
     try {
       return { ...OneShotSchema.parse(JSON.parse(inflateRawSync(packed).toString())), pod };
     } catch {

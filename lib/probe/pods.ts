@@ -14,7 +14,7 @@ const START_TIMEOUT_MS = 90_000;
 /** By then a live kubelet has at least reported on the pod. */
 const SILENCE_MS = 15_000;
 
-export type PodRequest = Pick<Placement, "node" | "dnsPolicy" | "plan">;
+export type PodRequest = Pick<Placement, "node" | "resolver" | "plan" | "program">;
 
 /** Creates, follows and deletes the probe pods of one template, and no others. */
 export class ProbePods {
@@ -54,6 +54,17 @@ export class ProbePods {
       this.lowPorts = Promise.resolve(false);
       return this.start(request, done, signal);
     }
+  }
+
+  /** Runs a one-shot pod, and gives it with its termination message. */
+  async runToEnd(request: PodRequest, signal: AbortSignal): Promise<{ pod: Pod; message: string }> {
+    const pod = await this.start(
+      request,
+      (each) => probeContainer(each)?.lastExit?.exitCode === 0,
+      signal,
+    );
+    void this.remove(pod.name);
+    return { pod, message: probeContainer(pod)?.lastExit?.message ?? "" };
   }
 
   /** Best effort: a pod that stays behind ends by itself, and is swept later. */

@@ -3,6 +3,7 @@ import { messageOf } from "@/lib/model/problem";
 import type { Pod } from "@/lib/model/snapshot";
 import type { Hello } from "./agent/protocol";
 import { CONTAINER, DEADLINE_SECONDS, type Template } from "./manifest";
+import { resolveWithMusl } from "./musl";
 import { OneShot } from "./one-shot";
 import { probeContainer } from "./pod-status";
 import { ProbePods, type PodRequest } from "./pods";
@@ -35,7 +36,7 @@ export class ProbePool {
 
   /** Rejects with the cluster's own reason when no probe can run on the node. */
   async lease(request: PodRequest, fresh: boolean, signal: AbortSignal): Promise<Probe> {
-    const key = `${request.node} ${request.dnsPolicy}`;
+    const key = `${request.node} ${request.resolver}`;
     const oneShot = new OneShot(this.pods, request);
     const existing = this.warm.get(key);
     const entry =
@@ -58,6 +59,10 @@ export class ProbePool {
       if (entry.users === 0)
         entry.expiry = setTimeout(() => this.retire(key, entry), WARM_MS).unref();
     });
+  }
+
+  musl(node: string, image: string, names: string[], signal: AbortSignal): Promise<string[][]> {
+    return resolveWithMusl(this.pods, node, image, names, signal);
   }
 
   async close(): Promise<void> {

@@ -9,7 +9,7 @@ export class Probe {
   constructor(
     readonly pod: Pod,
     readonly hello: Hello,
-    private readonly oneShot: OneShot,
+    private readonly oneShot: OneShot | undefined,
     /** The open stream, or why there is none. */
     private readonly session: Session | Error,
     /** Hands the pod back. With `keep` it stays warm for the next run. */
@@ -22,6 +22,11 @@ export class Probe {
     return error && messageOf(error);
   }
 
+  /** The same probe, failing where it would start a one-shot pod. */
+  attachedOnly(): Probe {
+    return new Probe(this.pod, this.hello, undefined, this.session, this.release);
+  }
+
   async ask(batch: Batch, signal: AbortSignal, onOverdue: (soFar: Tally) => void): Promise<Tally> {
     signal.throwIfAborted();
     if (!(this.session instanceof Error)) {
@@ -31,6 +36,7 @@ export class Probe {
         if (error !== this.session.lost) throw error;
       }
     }
+    if (!this.oneShot) throw new Error(this.detached);
     return this.oneShot.ask(batch, signal);
   }
 }

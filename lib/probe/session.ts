@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import type { Attachment } from "@/lib/kube/attach";
+import type { Channels } from "@/lib/kube/channels";
 import type { Batch, Command, Hello, Message, Tally } from "./agent/protocol";
 import { parseMessage } from "./messages";
 
@@ -25,7 +25,7 @@ export class Session {
   /** Why the stream can no longer be used. */
   lost?: Error;
 
-  constructor(private readonly stream: Attachment) {
+  constructor(private readonly stream: Channels) {
     createInterface({ input: stream.stdout })
       .on("line", (line) => this.receive(line))
       .on("close", () => this.close("the stream to the probe closed"));

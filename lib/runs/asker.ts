@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cell, Check } from "@/lib/model/cell";
+import { isTyped, type Cell, type Check } from "@/lib/model/cell";
+import { isUnder } from "@/lib/model/names";
 import { isServing } from "@/lib/model/pods";
 import { messageOf } from "@/lib/model/problem";
 import { countOf } from "@/lib/model/wire";
@@ -31,6 +32,7 @@ function batchOf(check: Check): Batch {
     accept: expected.outcomes,
     address: expected.address,
     paired: question.purpose === "paired" || undefined,
+    edns: question.edns,
   };
 }
 
@@ -40,7 +42,12 @@ function loadOf({ snapshot }: Scope, check: Check): Load {
   const shared = (kind === "service" || kind === "nameserver") && replicas.length > 0;
   return {
     servers: shared ? replicas : [pod ?? address],
-    upstream: mayTravelUpstream(check),
+    upstream:
+      mayTravelUpstream(check) &&
+      !(
+        isTyped(check) &&
+        snapshot.dns.config.domains.some((domain) => isUnder(check.question.name, domain))
+      ),
     queries: check.samples * (check.question.purpose === "paired" ? 2 : 1),
   };
 }

@@ -1,6 +1,7 @@
 import { withDetails } from "@/lib/cluster/details";
 import { isFailing, type Cell } from "@/lib/model/cell";
 import { Commands } from "@/lib/model/commands";
+import { effectiveDnsPolicy } from "@/lib/model/investigation";
 import { defined, groupBy, unique } from "@/lib/model/lists";
 import { isServing } from "@/lib/model/pods";
 import type { Settings } from "@/lib/model/settings";
@@ -11,8 +12,10 @@ import { forwardingNodes, needsHostResolver } from "@/lib/plan/choose-nodes";
 import { untested } from "./cells";
 import type { Connection } from "./connection";
 import type { LiveReport } from "./live-report";
+import { testInside, testLibraries } from "./lookups";
 import type { RunProbes } from "./run-probes";
 import { testCluster } from "./test-cluster";
+import { watch } from "./watch";
 
 export interface Job {
   connection: Connection;
@@ -26,11 +29,11 @@ export interface Job {
 
 /** Discovery guesses from objects. If pods are given another DNS Service's address, they are right. */
 async function followNameserver(
-  { connection, settings, nodes, probes }: Job,
+  { connection, settings, nodes, probes, live }: Job,
   snapshot: Snapshot,
 ): Promise<Snapshot> {
   const { service, rivalAddresses } = snapshot.dns;
-  if (rivalAddresses.length === 0 || nodes.length === 0) return snapshot;
+  if (rivalAddresses.length === 0 || nodes.length === 0 || live.report.subject) return snapshot;
   const nameservers = nodes.map(
     async ({ name }) => (await probes.probe(name))?.vantage.resolver.nameservers[0],
   );
@@ -43,7 +46,7 @@ async function followNameserver(
   const [commonest] = votes.sort((a, b) => b.length - a.length)[0] ?? [];
   if (!commonest || !rivalAddresses.includes(commonest)) return snapshot;
   connection.nameserver = commonest;
-  return connection.read(settings);
+  return connection.read(settings, live.report.request.names);
 }
 
 function replicasIn({ dns }: Snapshot): string[] {
@@ -71,13 +74,14 @@ function whyVoid(
 export async function carryOut(job: Job): Promise<void> {
   const { connection, settings, probes, live, signal } = job;
   const { api, budget } = connection;
-  const { request, setup } = live.report;
+  const { request, setup, subject } = live.report;
   const nodes = job.nodes.map(({ name }) => name);
   const scopeOf = (snapshot: Snapshot): Scope => ({
     snapshot,
     nodes,
     outsideName: setup.outsideName,
     clusterDomain: settings.clusterDomain,
+    ownResolver: subject && effectiveDnsPolicy(subject) !== "ClusterFirst",
   });
 
   for (const node of nodes) void probes.probe(node);
@@ -93,6 +97,8 @@ export async function carryOut(job: Job): Promise<void> {
   // Losing the API server now must not lose the results, so each later read falls back on the last.
   const early = withDetails(api, snapshot).catch(() => snapshot);
 
+  const lookups = Promise.all([testLibraries(job), testInside(job)]);
+
   for (let pass = 1; ; pass++) {
     await testCluster({ scope: scopeOf(snapshot), live, budget, signal }, request, sources);
     const failing = live.report.cells.filter(
@@ -105,9 +111,9 @@ export async function carryOut(job: Job): Promise<void> {
 
     // Read again, so that the report holds the cluster and the log lines that go with the failures.
     const before = snapshot;
-    snapshot = await connection.read(settings).catch(() => before);
+    snapshot = await connection.read(settings, request.names).catch(() => before);
     if (pass === 1 && String(replicasIn(before)) !== String(replicasIn(snapshot))) {
-      live.clearCells();
+      live.clearPass();
       live.set({ snapshot, retested: true });
       continue;
     }
@@ -120,11 +126,13 @@ export async function carryOut(job: Job): Promise<void> {
     break;
   }
 
-  await Promise.all(forwarders.values());
+  await Promise.all([...forwarders.values(), lookups]);
   probes.describe(live.report.snapshot.takenAt);
   if (probes.refusals > 0 && probes.refusals === nodes.length) {
     live.set({
       manualSteps: planByHand(scopeOf(snapshot), new Commands(api.context, setup.namespace)),
     });
   }
+  if (request.watchSeconds && !signal.aborted)
+    await watch(job, scopeOf(snapshot), request.watchSeconds);
 }

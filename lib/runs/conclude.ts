@@ -1,4 +1,5 @@
 import { diagnose } from "@/lib/diagnosis/diagnose";
+import { withoutProbeOnlyFailures } from "@/lib/diagnosis/stand-in";
 import { verdictOf } from "@/lib/diagnosis/verdict";
 import { byName } from "@/lib/model/lists";
 import type { Report, Status } from "@/lib/model/report";
@@ -15,7 +16,7 @@ export const UNFINISHED: Record<Ending, string> = {
 /** Turns a running report into its final form, with whatever was gathered. */
 export function conclude(running: Report, status: Ending, finishedAt: string): Report {
   const reason = UNFINISHED[status];
-  const ended: Report = {
+  const ended = withoutProbeOnlyFailures({
     ...running,
     status,
     finishedAt,
@@ -25,7 +26,7 @@ export function conclude(running: Report, status: Ending, finishedAt: string): R
     cells: running.cells
       .map((cell) => (cell.pending ? { ...cell, pending: undefined, reason } : cell))
       .sort((a, b) => byName(a.id, b.id)),
-  };
+  });
   const findings = diagnose(ended);
   return { ...ended, findings, ...verdictOf({ ...ended, findings }) };
 }

@@ -4,6 +4,7 @@ import { readSnapshot } from "@/lib/cluster/snapshot";
 import { Api } from "@/lib/kube/api";
 import type { Budgets, Settings } from "@/lib/model/settings";
 import type { Snapshot } from "@/lib/model/snapshot";
+import { watchBudgets } from "@/lib/plan/ticks";
 import { Budget } from "@/lib/probe/budget";
 import type { Template } from "@/lib/probe/manifest";
 import { ProbePool } from "@/lib/probe/pool";
@@ -16,6 +17,7 @@ const VIEW_MS = 3000;
 export class Connection {
   readonly api: Api;
   readonly budget: Budget;
+  readonly watchBudget: Budget;
   /** The nameserver that probes were given, once it turned out to be another Service's. */
   nameserver?: string;
   private readonly pools = new Map<string, ProbePool>();
@@ -24,11 +26,12 @@ export class Connection {
   constructor(config: KubeConfig, budgets: Budgets) {
     this.api = new Api(config);
     this.budget = new Budget(budgets);
+    this.watchBudget = new Budget(watchBudgets(budgets));
   }
 
   /** The objects as they are now, without logs. */
-  read(settings: Settings): Promise<Snapshot> {
-    return readSnapshot(this.api, { ...settings, nameserver: this.nameserver });
+  read(settings: Settings, typedNames?: string[]): Promise<Snapshot> {
+    return readSnapshot(this.api, { ...settings, nameserver: this.nameserver }, typedNames);
   }
 
   /** A whole Snapshot, at most a few seconds old. */

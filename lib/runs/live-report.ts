@@ -1,4 +1,5 @@
 import type { Cell } from "@/lib/model/cell";
+import type { Lookup, Walk } from "@/lib/model/investigation";
 import type { NodeResult, Report } from "@/lib/model/report";
 
 /** The report of a run that is under way. */
@@ -38,7 +39,16 @@ export class LiveReport {
     return cell;
   }
 
-  clearCells(): void {
+  addWalk(walk: Walk): void {
+    this.set({ walks: [...this.rest.walks, walk] });
+  }
+
+  addLookup(lookup: Lookup): void {
+    this.set({ lookups: [...this.rest.lookups, lookup] });
+  }
+
+  clearPass(): void {
     this.cells.clear();
+    this.set({ walks: [] });
   }
 }

@@ -23,7 +23,7 @@ export class RunProbes {
   private readonly leased: { request: PodRequest; probe: Probe }[] = [];
 
   constructor(
-    private readonly pool: ProbePool,
+    readonly pool: ProbePool,
     private readonly live: LiveReport,
     private readonly fresh: boolean,
     private readonly signal: AbortSignal,
@@ -43,7 +43,7 @@ export class RunProbes {
       setTimeout(() => patience.abort(), HOST_RESOLVER_GRACE_MS).unref(),
     );
     const signal = AbortSignal.any([this.signal, patience.signal]);
-    const probe = await this.lease({ node, dnsPolicy: "Default" }, signal).catch(() => undefined);
+    const probe = await this.lease({ node, resolver: "node" }, signal).catch(() => undefined);
     const hostResolver = probe && parseResolvConf(probe.hello.resolvConf);
     this.live.setNode(node, { hostResolver });
     return hostResolver;
@@ -52,7 +52,7 @@ export class RunProbes {
   /** Notes how each node was reached, which may have changed in mid-run. */
   describe(now: string): void {
     for (const { request, probe } of this.leased.filter(
-      ({ request }) => request.dnsPolicy === "ClusterFirst",
+      ({ request }) => request.resolver === "workload",
     )) {
       this.live.setNode(request.node, {
         probe: {
@@ -79,7 +79,7 @@ export class RunProbes {
 
   private async start(node: string): Promise<Started | undefined> {
     try {
-      const probe = await this.lease({ node, dnsPolicy: "ClusterFirst" }, this.signal);
+      const probe = await this.lease({ node, resolver: "workload" }, this.signal);
       const { resolvConf, apiAddress, addresses } = probe.hello;
       const resolver = parseResolvConf(resolvConf);
       this.live.setNode(node, { resolver });

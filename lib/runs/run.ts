@@ -46,7 +46,10 @@ export class Run {
     const { live, store } = this;
     const { signal } = this.controller;
     const probes = new RunProbes(order.pool, live, order.fresh, signal);
-    const deadline = setTimeout(() => this.stop("complete"), MAX_RUN_MS);
+    const deadline = setTimeout(
+      () => this.stop("complete"),
+      MAX_RUN_MS + 1000 * (live.report.request.watchSeconds ?? 0),
+    );
     const heartbeat = setInterval(() => {
       store.heartbeat(live.report.id).then(
         (goOn) => goOn || this.stop("cancelled"),

@@ -1,58 +1,22 @@
 import { randomBytes } from "node:crypto";
+import { readSubject } from "@/lib/cluster/subject";
+import { effectiveDnsPolicy } from "@/lib/model/investigation";
+import { defined, unique } from "@/lib/model/lists";
 import { whyNotTestable } from "@/lib/model/nodes";
 import { Problem } from "@/lib/model/problem";
 import type { Report } from "@/lib/model/report";
 import type { RunRequest } from "@/lib/model/request";
-import { outsideNameOf, type Settings } from "@/lib/model/settings";
+import { type Settings } from "@/lib/model/settings";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { chooseNodes, type Choice } from "@/lib/plan/choose-nodes";
+import { chooseNodes } from "@/lib/plan/choose-nodes";
 import { isOpenShift, probeManifest, type Template } from "@/lib/probe/manifest";
 import type { RunStore } from "@/lib/store/run-store";
 import type { Contexts } from "./contexts";
+import { newReport } from "./new-report";
+import { withPaste } from "./question";
 import { Run } from "./run";
 
 const MAX_CONCURRENT_RUNS = 8;
-
-function newReport(
-  request: RunRequest,
-  settings: Settings,
-  snapshot: Snapshot,
-  choice: Choice,
-): Report {
-  const { nodes, selector, names, type } = request;
-  return {
-    formatVersion: 1,
-    // 128 random bits: the link is all that protects a report.
-    id: randomBytes(16).toString("hex"),
-    status: "running",
-    verdict: null,
-    summary: "Tests are running.",
-    context: snapshot.context,
-    startedAt: new Date().toISOString(),
-    request: { nodes, selector, names, type },
-    setup: {
-      namespace: settings.namespace,
-      probeImage: settings.probeImage,
-      outsideName: outsideNameOf(settings),
-    },
-    leftOut: choice.leftOut,
-    retested: false,
-    nodes: choice.nodes.map((node) => {
-      const reason = whyNotTestable(node);
-      return {
-        name: node.name,
-        tested: false,
-        reason,
-        testable: !reason,
-        phase: reason ? "done" : "starting",
-      };
-    }),
-    cells: [],
-    findings: [],
-    manualSteps: [],
-    snapshot,
-  };
-}
 
 /** Starts runs, and stops those of this process. */
 export class Runner {
@@ -92,7 +56,7 @@ export class Runner {
     return probeManifest(template, {
       name: "dnstriage-example",
       node,
-      dnsPolicy: "ClusterFirst",
+      resolver: "workload",
       lowPorts: true,
     });
   }
@@ -126,21 +90,32 @@ export class Runner {
     };
   }
 
-  private async launch(request: RunRequest): Promise<{ id: string; finished: Promise<Report> }> {
+  private async launch(asked: RunRequest): Promise<{ id: string; finished: Promise<Report> }> {
+    const { request, sighting } = withPaste(asked);
     const connection = this.contexts.connection(request.context);
-    const { effective: settings } = await this.contexts.settings(connection);
+    const subject = request.like ? await readSubject(connection.api, request.like) : undefined;
+    const { effective } = await this.contexts.settings(connection);
+    const settings = { ...effective, namespace: subject?.namespace ?? effective.namespace };
     const [snapshot] = await Promise.all([
-      connection.read(settings),
+      connection.read(settings, request.names),
       connection.sweep(settings.namespace),
     ]);
-    const choice = chooseNodes(snapshot, request);
+    const choice = chooseNodes(snapshot, {
+      ...request,
+      nodes: unique([...request.nodes, ...defined([subject?.node])]),
+    });
     if (this.closed) throw new Problem("shutting_down", "dnstriage is shutting down.");
 
-    const report = newReport(request, settings, snapshot, choice);
+    const report = { ...newReport(request, settings, snapshot, choice), sighting, subject };
     const { id } = report;
     await this.store.create(report, this.owner);
     const nodes = choice.nodes.filter((node) => !whyNotTestable(node));
-    const pool = connection.pool(this.template(settings, snapshot));
+    const pool = connection.pool({
+      ...this.template(settings, snapshot),
+      dnsPolicy: subject && effectiveDnsPolicy(subject),
+      dnsConfig: subject?.dnsConfig,
+      hostNetwork: request.hostNetwork || undefined,
+    });
     const run = new Run(
       report,
       { connection, settings, nodes, pool, fresh: request.fresh },

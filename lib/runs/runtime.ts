@@ -1,3 +1,4 @@
+import { listPods } from "@/lib/cluster/subject";
 import { diagnose } from "@/lib/diagnosis/diagnose";
 import type { ClusterView } from "@/lib/model/report";
 import { outsideNameOf } from "@/lib/model/settings";
@@ -44,8 +45,20 @@ export class Runtime {
     const setup = { ...effective, outsideName: outsideNameOf(effective) };
     return {
       ...snapshot,
-      findings: diagnose({ snapshot, setup, nodes: [], cells: [], retested: false }),
+      findings: diagnose({
+        snapshot,
+        setup,
+        nodes: [],
+        cells: [],
+        walks: [],
+        lookups: [],
+        retested: false,
+      }),
     };
+  }
+
+  pods(context: string | undefined, namespace: string): Promise<string[]> {
+    return listPods(this.contexts.connection(context).api, namespace);
   }
 
   /** Removes what a killed process left in the default context. */

@@ -3,7 +3,7 @@ import { failedIn } from "@/lib/model/cell";
 import { defined, sum } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
 import type { Resolver } from "@/lib/model/resolver";
-import { nameserversOf } from "@/lib/plan/paths";
+import { isForeign, nameserversOf } from "@/lib/plan/paths";
 import { peersOf, planPeer } from "@/lib/plan/peers";
 import { planUpstreams } from "@/lib/plan/upstreams";
 import { Asker, type Pass } from "./asker";
@@ -11,6 +11,7 @@ import { untested } from "./cells";
 import type { Started } from "./run-probes";
 import { NameTests } from "./test-names";
 import { PathTests } from "./test-paths";
+import { testTypedName } from "./test-typed-name";
 
 /** With this many bad outside lookups in a run, more samples would change nothing. */
 const CONVINCING_FAILURES = 5;
@@ -93,17 +94,24 @@ export async function testCluster(
     const paths = new PathTests(asker, started.vantage);
     const names = new NameTests(asker, started.vantage, paths);
 
+    const tests = {
+      asker,
+      vantage: started.vantage,
+      paths,
+      names,
+      hostResolver: sources.forwarders.get(node),
+    };
     const asPodsAsk = nameserversOf(started.vantage)
       .slice(0, 1)
       .flatMap((target) => [
-        ...request.names.map((name) => names.typed(name, request.type, target)),
+        ...request.names.map((name) => testTypedName(tests, name, request.type, target)),
         paths.isClean({ target, protocol: "udp" }).then(async (clean) => {
-          if (!clean || onceTaken) return;
+          if (!clean || onceTaken || isForeign(scope, target)) return;
           onceTaken = true;
           await names.once(target);
         }),
       ]);
-    const peers = testPeers(asker, started, sources);
+    const peers = request.hostNetwork ? undefined : testPeers(asker, started, sources);
     await Promise.all([
       paths.done,
       names.standard(),

@@ -1,8 +1,7 @@
 import { mainFailure, type Cell, type Check, type Target } from "@/lib/model/cell";
-import { SILENT, type RecordType } from "@/lib/model/wire";
 import { secondsBetween } from "@/lib/model/words";
-import { checkOf, TWICE, type Vantage } from "@/lib/plan/check";
-import { planOnce, planNames, planUserName, searchSteps } from "@/lib/plan/names";
+import { TWICE, type Vantage } from "@/lib/plan/check";
+import { planOnce, planNames } from "@/lib/plan/names";
 import type { Asker } from "./asker";
 import { pending, untested } from "./cells";
 import type { PathTests } from "./test-paths";
@@ -44,26 +43,10 @@ export class NameTests {
     await Promise.all(suspects.map((cell) => this.afterExpiry({ ...cell, samples: TWICE }, cell)));
   }
 
-  /** Walks the search list as glibc does, then tests the name that the walk ends on. */
-  async typed(name: string, type: RecordType | undefined, target: Target): Promise<void> {
-    const { scope } = this.asker.pass;
-    const steps = searchSteps(scope, this.vantage, name, type);
-    let chosen = steps.find((step) => step.name === name) ?? steps[0];
-    const walk =
-      steps.length > 1 && (await this.paths.reaches({ target, protocol: "udp" })) ? steps : [];
-
-    for (const question of walk) {
-      const expected: Check["expected"] = { outcomes: ["answer", "truncated"] };
-      const cell = await this.asker.peek(
-        checkOf({ node: this.vantage.node, target, question, expected, samples: TWICE }),
-      );
-      const failure = mainFailure([cell]);
-      const found = cell.passed + cell.slow > 0;
-      if (found || failure === "empty") chosen = question;
-      if (found || (failure && SILENT.includes(failure))) break;
-    }
-    if (chosen)
-      await Promise.all(planUserName(scope, this.vantage, chosen).map((check) => this.ask(check)));
+  /** Asks a name whose answer the API may know. A cache may still deny a Service that was just made. */
+  async askKnown(check: Check): Promise<void> {
+    const cell = await this.ask(check);
+    if (check.expected.address && saidNo(cell)) await this.afterExpiry(check, cell);
   }
 
   private async ask(check: Check): Promise<Cell> {
@@ -76,7 +59,9 @@ export class NameTests {
     }
     const cell = await asker.ask(check);
     // Outside names are judged across all nodes, and sampled again from there.
-    const doubtful = cell.state === "partial" && check.question.purpose !== "outside-name";
+    const doubtful =
+      cell.state === "partial" &&
+      !["outside-name", "user-uncached"].includes(check.question.purpose);
     return doubtful && (await paths.isClean(check)) ? asker.resample(cell, 2 * TWICE) : cell;
   }
 

@@ -2,6 +2,7 @@ import { listedTests, matrixOf } from "@/lib/matrix/matrix";
 import type { Finding, Step } from "@/lib/model/finding";
 import type { Report } from "@/lib/model/report";
 import { capitalised, utc } from "@/lib/model/words";
+import { investigationOf } from "./investigation";
 import { squareText, textAt } from "./table";
 
 /** Keeps text from the cluster from becoming markup, a mention or a table's edge. */
@@ -70,6 +71,10 @@ export function toMarkdown(report: Report, url: string): string {
     ...matrixBlock(report),
     remarks.map((remark) => `- ${text(remark)}`).join("\n"),
     ...report.findings.flatMap(findingBlocks),
+    ...investigationOf(report).flatMap(({ heading, lines }) => [
+      `### ${text(heading)}`,
+      lines.map((line) => `- ${text(line)}`).join("\n"),
+    ]),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

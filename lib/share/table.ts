@@ -2,7 +2,7 @@ import type { Column } from "@/lib/matrix/columns";
 import type { Row } from "@/lib/matrix/matrix";
 import { SYMBOL, type Square } from "@/lib/matrix/square";
 
-export function squareText({ state, label }: Square): string {
+export function squareText({ state, label }: Pick<Square, "state" | "label">): string {
   return `${SYMBOL[state]} ${label}`;
 }
 

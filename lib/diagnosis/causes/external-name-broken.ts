@@ -57,7 +57,9 @@ export const externalNameBroken: Cause = {
             : [],
         explains: [
           ...failed,
-          ...facts.failed("user-name").filter(({ question }) => aliasNames.includes(question.name)),
+          ...facts
+            .failed("user-name", "user-target")
+            .filter(({ question }) => aliasNames.includes(question.name)),
         ],
       },
     ];

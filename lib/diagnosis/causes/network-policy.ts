@@ -1,15 +1,14 @@
 import { familyOf } from "@/lib/model/address";
 import type { Cell } from "@/lib/model/cell";
-import { groupBy, unique, uniqueBy } from "@/lib/model/lists";
+import { defined, groupBy, unique, uniqueBy } from "@/lib/model/lists";
 import { qualified } from "@/lib/model/pods";
 import { capitalised, listOf } from "@/lib/model/words";
 import type { Cause, Draft } from "../cause";
-import { deniedCells, unreadPolicies } from "../direct";
-import { fromCells, nodesOf } from "../evidence";
+import { deniedCells, forbiddenToProbes, unreadPolicies } from "../direct";
+import { fromCells, fromLookups, nodesOf } from "../evidence";
 import type { Facts } from "../facts";
 import type { Denial } from "../policy";
-
-type Denied = Denial & { cell: Cell };
+import { deniedToSubject, insideControl, type Denied } from "../stand-in";
 
 /** A policy that allows DNS. Policies add up, and it selects only pods that are isolated already. */
 function allowingRule(facts: Facts, denied: [Denied, ...Denied[]]): string {
@@ -23,7 +22,7 @@ function allowingRule(facts: Facts, denied: [Denied, ...Denied[]]): string {
     podSelector: { matchLabels: facts.dns.service?.selector ?? {} },
   };
   const targets = uniqueBy(
-    denied.map(({ cell }) => cell.target),
+    denied.map(({ target }) => target),
     ({ kind, address }) => kind === "dns-pod" || address,
   );
   const rules = targets.map(({ kind, address = "", port }) => {
@@ -57,22 +56,27 @@ function admitsNoOtherNamespace({ direction, policies }: Denial): boolean {
   );
 }
 
-function draft(facts: Facts, denied: [Denied, ...Denied[]]): Draft {
+/** `cells` are the probe's failures that the same policies explain. */
+function draft(facts: Facts, denied: [Denied, ...Denied[]], cells: Cell[]): Draft {
   const [denial] = denied;
-  const cells = denied.map(({ cell }) => cell);
-  const protocols = unique(cells.map(({ protocol }) => protocol));
+  const protocols = unique(denied.map(({ protocol }) => protocol));
+  const { subject } = facts.run;
+  const inside = insideControl(facts);
+  const seen = cells.length > 0 || inside?.state === "fail";
   const { namespace } = facts.run.setup;
   const egress = denial.direction === "egress";
   const over = protocols.length === 1 ? ` over ${protocols[0]?.toUpperCase()}` : "";
   const everyone = admitsNoOtherNamespace(denial);
-  const { kind, port, address } = denial.cell.target;
+  const { kind, port, address } = denial.target;
 
   return {
-    severity: everyone ? "critical" : "warning",
+    severity: everyone || (subject && seen && protocols.includes("udp")) ? "critical" : "warning",
+    confidence: seen ? "confirmed" : "likely",
+    names: subject && facts.run.request?.names,
     hop: egress ? "pod" : "dns-pods",
-    title: `NetworkPolicy ${listOf(denial.policies.map(qualified))} blocks DNS${over} for ${everyone ? "every other namespace" : `pods in namespace ${namespace}`}`,
+    title: `NetworkPolicy ${listOf(denial.policies.map(qualified))} blocks DNS${over} for ${everyone ? "every other namespace" : subject ? qualified(subject) : `pods in namespace ${namespace}`}`,
     summary: egress
-      ? `It restricts egress there, and no rule allows port ${port} to ${kind === "dns-pod" ? "the DNS pods" : `the nameserver ${address}`}. This follows the namespace, not the nodes, and says nothing about DNS for the rest of the cluster.`
+      ? `It restricts egress there, and no rule allows port ${port} to ${kind === "dns-pod" ? "the DNS pods" : `the nameserver ${address}`}. This follows namespace and labels, not the nodes, and says nothing about DNS for the rest of the cluster.`
       : `It restricts ingress to the DNS pods, and no rule allows port ${port} from ${namespace}. Every namespace that it does not allow is affected alike.`,
     evidence: [
       ...denial.policies.map((policy) => ({
@@ -80,6 +84,7 @@ function draft(facts: Facts, denied: [Denied, ...Denied[]]): Draft {
         ref: { kind: "policy" as const, id: qualified(policy) },
       })),
       ...fromCells(cells),
+      ...fromLookups(defined([inside])),
     ],
     confirm: [
       {
@@ -93,7 +98,7 @@ function draft(facts: Facts, denied: [Denied, ...Denied[]]): Draft {
     ],
     fix: [
       { text: "If those pods should have DNS, allow it.", command: allowingRule(facts, denied) },
-      ...(everyone
+      ...(everyone || subject
         ? []
         : [
             {
@@ -102,7 +107,9 @@ function draft(facts: Facts, denied: [Denied, ...Denied[]]): Draft {
           ]),
     ],
     notRuledOut: [
-      "Another fault behind the policy: the probes could not see past it.",
+      seen
+        ? "Another fault behind the policy: no test could see past it."
+        : "A CNI that does not enforce policies: this was evaluated, and not tested.",
       ...unreadPolicies(facts),
     ],
     explains: [
@@ -112,11 +119,34 @@ function draft(facts: Facts, denied: [Denied, ...Denied[]]): Draft {
   };
 }
 
+/** What policies forbid to the pod, unless something that they forbid was seen to get through. */
+function enforcedOnSubject(facts: Facts): Denied[] {
+  const denied = deniedToSubject(facts);
+  const podGotThrough =
+    insideControl(facts)?.state === "pass" && denied.some(({ protocol }) => protocol === "udp");
+  const probeGotThrough = forbiddenToProbes(facts).some(
+    ({ cell }) => cell.target.kind === "dns-pod" && cell.passed > 0,
+  );
+  return podGotThrough || probeGotThrough ? [] : denied;
+}
+
 export const networkPolicy: Cause = {
   id: "network-policy",
   find(facts) {
-    return [...groupBy(deniedCells(facts), ({ direction }) => direction).values()].map((each) =>
-      draft(facts, each),
+    const forProbes = deniedCells(facts);
+    const denied = facts.run.subject
+      ? enforcedOnSubject(facts)
+      : forProbes.map(({ cell, ...denial }) => ({
+          ...denial,
+          target: cell.target,
+          protocol: cell.protocol,
+        }));
+    return [...groupBy(denied, ({ direction }) => direction)].map(([direction, each]) =>
+      draft(
+        facts,
+        each,
+        forProbes.filter((denial) => denial.direction === direction).map(({ cell }) => cell),
+      ),
     );
   },
 };

@@ -13,14 +13,21 @@ export const staleRecords: Cause = {
   id: "stale-records",
   effectOf: ["dns-api-access"],
   find(facts) {
-    const cells = facts.failed("newest-service").filter(disagrees);
+    const wrong = facts
+      .failed("newest-service", "user-name")
+      .filter((cell) => cell.expected.address && disagrees(cell));
+    const cells = wrong.filter(({ target }) => target.kind === "dns-pod");
     const pods = facts.serving.filter(({ name }) =>
       cells.some(({ target }) => target.pod === name),
     );
     const [pod] = pods;
     if (!pod) return [];
-    const current = facts.asked("newest-service").filter(isOk);
-    const { newest } = facts.snapshot.services;
+    const current = [...facts.asked("newest-service"), ...facts.asked("user-name")].filter(
+      (cell) =>
+        isOk(cell) &&
+        cell.target.kind === "dns-pod" &&
+        cell.question.name === cells[0]?.question.name,
+    );
 
     return [
       {
@@ -28,7 +35,7 @@ export const staleRecords: Cause = {
         confidence: current.length > 0 ? "confirmed" : "likely",
         hop: "dns-pods",
         title: `${capitalised(whichReplicas(facts, pods))} gave answers that are out of date`,
-        summary: `The API has Service ${cells[0]?.question.subject} at ${newest?.address}, and the replica does not, even allowing for its cache. It has stopped following the API, stays Ready, and is right only about older Services.`,
+        summary: `The API has ${cells[0]?.question.subject} at ${cells[0]?.expected.address}, and the replica does not, even allowing for its cache. It has stopped following the API, stays Ready, and is right only about older Services.`,
         nodes: facts.whereReplicas(pods),
         evidence: [
           ...fromCells(cells, 1),
@@ -55,7 +62,7 @@ export const staleRecords: Cause = {
             ? []
             : ["A Corefile that serves only some namespaces or labels, or rewrites this name."],
         explains: [
-          ...cells,
+          ...wrong,
           ...facts
             .failed("alias", "user-name")
             .filter(

@@ -67,7 +67,12 @@ export const wrongClusterDomain: Cause = {
           },
         ],
         notRuledOut: [`That ${wrong} is the intended domain, and the Corefile is what is wrong.`],
-        explains: cells,
+        explains: [
+          ...cells,
+          ...facts
+            .failed("user-name")
+            .filter((cell) => nodes.includes(cell.node) && isDenied(cell)),
+        ],
       },
     ];
   },

@@ -1,4 +1,3 @@
-import { inRange } from "@/lib/model/address";
 import { unique } from "@/lib/model/lists";
 import { listOf } from "@/lib/model/words";
 import { kubeletConfigStep } from "../advice";
@@ -7,6 +6,7 @@ import { cellsOf } from "../direct";
 import { fromCells, fromEvents, fromResolver, nodesOf, who } from "../evidence";
 import type { Facts, Route } from "../facts";
 import { healthOf, isOk } from "../health";
+import { askedAStranger, outsideServiceRange } from "../pasted-server";
 
 /** A nameserver that is neither the Service nor the cache is normal, as long as it works. */
 function isWrong(facts: Facts, { node, target: { address = "" }, udp }: Route): boolean {
@@ -54,14 +54,14 @@ export const wrongNameserver: Cause = {
     const routes = facts.routes("nameserver").filter((route) => isWrong(facts, route));
     const nodes = nodesOf(routes);
     const [node] = nodes;
-    if (!node) return fromEventsAlone(facts);
+    if (!node) return [...fromEventsAlone(facts), ...askedAStranger(facts)];
 
     const addresses = unique(routes.map(({ target }) => target.address ?? ""));
     const [address = ""] = addresses;
     const right = facts.dns.service?.addresses[0];
-    const { serviceRanges } = facts.snapshot.network;
-    const outOfRange =
-      serviceRanges.length > 0 && !serviceRanges.some((range) => inRange(address, range));
+    const own = facts.run.subject?.dnsConfig?.nameservers?.includes(address)
+      ? facts.run.subject
+      : undefined;
 
     const hasAnother = nodes.every((name) =>
       facts.routes("nameserver", name).some(({ udp }) => isOk(udp)),
@@ -72,8 +72,8 @@ export const wrongNameserver: Cause = {
         severity: hasAnother ? "warning" : "critical",
 
         hop: "nameserver",
-        title: `Pods on ${who(facts, nodes)} are given the nameserver ${listOf(addresses)}, which does not answer for the cluster`,
-        summary: `Cluster DNS is at ${right}.${outOfRange ? ` ${address} is outside the Service range ${listOf(serviceRanges)}.` : ""}${hasAnother ? " Their other nameserver works, so lookups are slow or fail at times." : ""}`,
+        title: `${own ? `${own.name} is` : `Pods on ${who(facts, nodes)} are`} given the nameserver ${listOf(addresses)}, which does not answer for the cluster`,
+        summary: `Cluster DNS is at ${right}.${outsideServiceRange(facts, address)}${hasAnother ? " Their other nameserver works, so lookups are slow or fail at times." : ""}`,
         nodes: facts.where(nodes),
         evidence: [
           ...fromResolver(facts, nodes),
@@ -86,14 +86,16 @@ export const wrongNameserver: Cause = {
           ),
         ],
         confirm: [kubeletConfigStep(facts, node, "clusterDNS")],
-        fix: [
-          {
-            text: `Set the kubelet's clusterDNS (or --cluster-dns) to ${right}, in the node's bootstrap too, and restart the kubelet.`,
-          },
-          {
-            text: "Then recreate the pods on that node: each keeps the resolv.conf that it started with.",
-          },
-        ],
+        fix: own
+          ? [{ text: "Correct the nameservers in the pod's dnsConfig." }]
+          : [
+              {
+                text: `Set the kubelet's clusterDNS (or --cluster-dns) to ${right}, in the node's bootstrap too, and restart the kubelet.`,
+              },
+              {
+                text: "Then recreate the pods on that node: each keeps the resolv.conf that it started with.",
+              },
+            ],
         notRuledOut: [
           `A cache or resolver that should run on the node at ${address}, and is down.`,
         ],

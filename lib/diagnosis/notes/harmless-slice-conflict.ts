@@ -1,12 +1,20 @@
 import { couldRead } from "@/lib/model/pods";
 import type { Cause } from "../cause";
+import { coincidences } from "../coincidence";
 import { isSliceConflict } from "../digest";
 import { compareEndpoints } from "../endpoints";
 import { fromEvents } from "../evidence";
+import { whileSlicesLagged } from "../watched";
 
 export const harmlessSliceConflict: Cause = {
   id: "harmless-slice-conflict",
-  find({ snapshot, dns }) {
+  find({ snapshot, dns, run: { timeline } }) {
+    // A watch that saw trouble around such events knows better.
+    if (
+      timeline &&
+      (whileSlicesLagged(timeline).length > 0 || coincidences(timeline).some(({ tied }) => tied))
+    )
+      return [];
     const events = snapshot.events.filter(isSliceConflict);
     const agree = compareEndpoints(dns).every(
       ({ state }) => state === "matches" || state === "not-ready",

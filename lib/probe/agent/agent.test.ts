@@ -11,7 +11,7 @@ import { runOnce } from "./one-shot";
 import { answerPeers } from "./responder";
 import { serve } from "./serve";
 
-const HELLO = { resolvConf: "nameserver ::1", addresses: ["::1"], ports: [] };
+const HELLO = { resolvConf: "nameserver ::1", addresses: ["::1"], ports: [], glibc: true };
 
 async function socketOn(host) {
   const socket = createSocket(host.includes(":") ? "udp6" : "udp4");

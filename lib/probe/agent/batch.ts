@@ -2,6 +2,7 @@ import { randomBytes, randomInt } from "node:crypto";
 import { countOf, OUTCOMES, RANDOM_LABEL, SLOW_MS, type Outcomes } from "@/lib/model/wire";
 import { runningTime } from "./clock";
 import { overTcp, overUdp, overUnconnectedUdp } from "./exchange";
+import { overLibc } from "./libc";
 import type { Batch, Tally } from "./protocol";
 import type { Query, Reply } from "./reply";
 
@@ -11,12 +12,13 @@ const OVERDUE_MS = 1000;
 const SOURCE_CHECKS = 4;
 const MAX_ANSWERS = 8;
 
-function queryOf({ name, type, address }: Batch): Query {
+function queryOf({ name, type, address, edns }: Batch): Query {
   const label = `dnstriage-${randomBytes(6).toString("hex")}`;
-  return { id: randomInt(65_536), name: name.replace(RANDOM_LABEL, label), type, address };
+  return { id: randomInt(65_536), name: name.replace(RANDOM_LABEL, label), type, address, edns };
 }
 
 function send(batch: Batch): Promise<Reply> {
+  if (batch.protocol === "libc") return overLibc(batch);
   const query = queryOf(batch);
   if (batch.protocol === "tcp") return overTcp(batch, query);
   const twin: Query = {

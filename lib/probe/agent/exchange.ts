@@ -1,6 +1,6 @@
 import { createSocket } from "node:dgram";
 import { connect, isIPv6 } from "node:net";
-import { encode, RECURSION_DESIRED, streamEncode, type Packet } from "dns-packet";
+import { encode, RECURSION_DESIRED, streamEncode, type OptAnswer, type Packet } from "dns-packet";
 import type { Outcome } from "@/lib/model/wire";
 import type { Batch } from "./protocol";
 import { readReply, sameAddress, type Query, type Reply } from "./reply";
@@ -13,8 +13,17 @@ interface Handlers {
   finish(reply: Reply): void;
 }
 
-function packetOf({ id, name, type }: Query): Packet {
-  return { id, type: "query", flags: RECURSION_DESIRED, questions: [{ name, type }] };
+/** 1232 bytes cross any network without being fragmented. */
+const EDNS = { type: "OPT", name: ".", udpPayloadSize: 1232 } as OptAnswer;
+
+function packetOf({ id, name, type, edns }: Query): Packet {
+  return {
+    id,
+    type: "query",
+    flags: RECURSION_DESIRED,
+    questions: [{ name, type }],
+    additionals: edns ? [EDNS] : [],
+  };
 }
 
 const NETWORK_ERRORS: Record<string, Outcome> = {

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { PEER_PORTS } from "@/lib/model/wire";
+import { hasGlibc } from "./libc";
 import { runOnce } from "./one-shot";
-import { PLAN_VARIABLE, type Hello } from "./protocol";
+import { DEAF_VARIABLE, PLAN_VARIABLE, type Hello } from "./protocol";
 import { answerPeers } from "./responder";
 import { serve } from "./serve";
 
@@ -14,8 +15,10 @@ async function main(): Promise<void> {
     addresses: Object.values(networkInterfaces())
       .flatMap((addresses) => addresses ?? [])
       .filter(({ internal, scopeid }) => !internal && !scopeid)
-      .map(({ address }) => address),
-    ports: plan ? [] : await answerPeers(PEER_PORTS),
+      .map(({ address }) => address)
+      .slice(0, 32),
+    glibc: hasGlibc(),
+    ports: plan || process.env[DEAF_VARIABLE] ? [] : await answerPeers(PEER_PORTS),
   };
   if (plan) writeFileSync("/dev/termination-log", await runOnce(plan, hello));
   else await serve(process.stdin, process.stdout, hello);

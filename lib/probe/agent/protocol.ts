@@ -4,7 +4,8 @@ import type { Outcome, Outcomes, RecordType } from "@/lib/model/wire";
 export interface Batch {
   server: string;
   port: number;
-  protocol: "udp" | "tcp";
+  /** With `libc`, the name goes to getaddrinfo, and the server and type are not used. */
+  protocol: "udp" | "tcp" | "libc";
   name: string;
   type: RecordType;
   count: number;
@@ -15,6 +16,7 @@ export interface Batch {
   address?: string;
   /** Send A and AAAA together from one socket, and need both replies. */
   paired?: boolean;
+  edns?: boolean;
 }
 
 export interface Tally {
@@ -33,6 +35,7 @@ export interface Hello {
   addresses: string[];
   /** The ports on which this probe answers its peers. */
   ports: number[];
+  glibc: boolean;
 }
 
 /** One JSON line each, on the agent's standard input. */
@@ -51,6 +54,9 @@ export type Message =
 
 /** In one-shot mode: the batches come in this variable, and the result leaves in the termination message. */
 export const PLAN_VARIABLE = "DNSTRIAGE_PLAN";
+
+/** Set on the host network, where the agent must not take any of the node's ports. */
+export const DEAF_VARIABLE = "DNSTRIAGE_DEAF";
 
 export interface OneShotResult {
   hello: Hello;

@@ -10,6 +10,7 @@ export interface Query {
   name: string;
   type: RecordType;
   address?: string;
+  edns?: boolean;
 }
 
 export interface Reply {

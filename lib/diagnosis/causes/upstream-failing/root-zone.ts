@@ -23,6 +23,7 @@ import { isOk } from "../../health";
 import { fromLines, recentLines } from "../../logs";
 
 import { askedDirectly, failingReplicas, upstreamsOf } from "./readings";
+import { pastTheCache } from "./typed-zones";
 
 function failedPulls({ run }: Facts): Evidence[] {
   return run.nodes
@@ -116,7 +117,7 @@ export function rootZone(facts: Facts): Draft[] {
       hop: "upstream",
       title: `Outside names ${always ? "fail" : "fail or stall at times"} ${place}, while cluster names work`,
       summary:
-        `${percent(failureRate(concerned))} of uncached lookups under ${outsideName} failed or took over 1.5 s. Names in the cache still resolve, which can hide this. ${reading}`.trim(),
+        `${percent(failureRate(concerned))} of uncached lookups under ${outsideName} failed or took over 1.5 s. Names in the cache still resolve, which can hide this. ${reading} ${pastTheCache(facts)}`.trim(),
       nodes: pods.length > 0 ? (some ? nodesOf(pods) : []) : facts.where(nodesOf(failed)),
       evidence: [
         ...fromCells(concerned.filter(isFailing)),

@@ -1,11 +1,11 @@
-import { type Cell } from "@/lib/model/cell";
+import { isFailing, type Cell } from "@/lib/model/cell";
 import { groupBy } from "@/lib/model/lists";
 import { listOf } from "@/lib/model/words";
 import { editConfigStep } from "../../advice";
 import type { Draft } from "../../cause";
 import { fromCells, repeatStep, whichReplicas } from "../../evidence";
 import type { Facts } from "../../facts";
-
+import { alsoUpstream } from "../../forwarded";
 import { askedDirectly } from "./readings";
 
 export function stubZones(facts: Facts, alreadyExplained: Cell[]): Draft[] {
@@ -36,12 +36,16 @@ export function stubZones(facts: Facts, alreadyExplained: Cell[]): Draft[] {
       ],
       explains: [
         ...failed,
+        ...alsoUpstream(facts).filter(({ answers }) =>
+          answers.some((answer) => answer.endsWith(`.${zone}`)),
+        ),
         ...facts
           .failed("alias", "alias-target")
           .filter(({ question }) => targetsHere.includes(question.subject ?? "")),
-        ...facts
-          .failed("search-suffix", "user-name")
-          .filter(({ question }) => question.name.endsWith(`.${zone}`)),
+        ...[
+          ...facts.failed("search-suffix", "user-name", "user-target"),
+          ...facts.asked("user-uncached").filter(isFailing),
+        ].filter(({ question }) => question.name.endsWith(`.${zone}`)),
       ],
     };
   });

@@ -10,27 +10,33 @@ const HANDSHAKE_MS = 4000;
 /** In the channel protocol, the first byte of each frame says which stream it belongs to. */
 const STDIN = 0;
 const STDOUT = 1;
+const STATUS = 3;
 
-export interface Attachment {
+/** The streams of an attach or an exec. */
+export interface Channels {
   /** Ends when the connection does, for whatever reason. */
   stdout: Readable;
+  /** How the command ended, as JSON, once `stdout` has. Empty if the connection dropped. */
+  status(): string;
   write(data: string): void;
   close(): void;
 }
 
-/** The library's Attach has no handshake deadline and never reports a dropped connection. */
-export function openAttach(
+/** The library's Attach and Exec have no handshake deadline, and never report a dropped connection. */
+export function openChannels(
   url: URL,
   options: RequestOptions,
   permission: string,
-): Promise<Attachment> {
+): Promise<Channels> {
   const socket = new WebSocket(url, "v4.channel.k8s.io", {
     ...(options as WebSocket.ClientOptions),
     maxPayload: 1024 * 1024,
   });
   const stdout = new PassThrough();
+  let status = "";
   socket.on("message", (frame: Buffer) => {
     if (frame[0] === STDOUT) stdout.write(frame.subarray(1));
+    if (frame[0] === STATUS) status += frame.subarray(1).toString();
   });
   socket.on("close", () => stdout.end());
 
@@ -55,6 +61,7 @@ export function openAttach(
       clearTimeout(deadline);
       resolve({
         stdout,
+        status: () => status,
         write: (data) => socket.send(Buffer.concat([Buffer.of(STDIN), Buffer.from(data)])),
         close: () => socket.terminate(),
       });

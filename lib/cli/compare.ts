@@ -1,0 +1,69 @@
+import { compare as compareReports, type Comparison } from "@/lib/compare/compare";
+import { utc } from "@/lib/model/words";
+import { squareText } from "@/lib/share/table";
+import { openRuntime, type Flags } from "./options";
+import { plain, print } from "./terminal";
+
+const SIGNS = { removed: "-", added: "+", same: " " };
+
+function render({
+  before,
+  after,
+  findings,
+  tests,
+  unchangedTests,
+  objects,
+  files,
+}: Comparison): string {
+  const side = (square: Comparison["tests"][number]["before"]): string =>
+    square ? squareText(square) : "not asked";
+  return [
+    ...Object.entries({ Before: before, "After ": after }).map(
+      ([title, run]) =>
+        `${title}  ${run.verdict ?? "running"} on ${run.context}, ${utc(run.startedAt)}`,
+    ),
+    "",
+    ...findings.map(({ change, title }) => `${change.padEnd(8)}${title}`),
+    ...tests.map(
+      (test) =>
+        `${test.change.padEnd(8)}${test.place}: ${side(test.before)} -> ${side(test.after)}`,
+    ),
+    `${unchangedTests} other tests are as they were.`,
+    ...objects.flatMap(({ what, removed, added }) => [
+      "",
+      what,
+      ...removed.map((text) => `- ${text}`),
+      ...added.map((text) => `+ ${text}`),
+    ]),
+    ...files.flatMap(({ key, lines }) => [
+      "",
+      key,
+      ...lines.map(({ change, text }) => `${SIGNS[change]} ${text}`),
+    ]),
+    "",
+  ].join("\n");
+}
+
+/** A report's id, also from its link. */
+function idIn(text: string): string {
+  return /[0-9a-f]{32}/.exec(text.toLowerCase())?.[0] ?? text;
+}
+
+export async function compare(
+  flags: Flags,
+  before: string,
+  after: string,
+  json: boolean,
+): Promise<number> {
+  const runtime = await openRuntime(flags);
+  try {
+    const comparison = compareReports(
+      await runtime.reports.get(idIn(before)),
+      await runtime.reports.get(idIn(after)),
+    );
+    await print(json ? `${JSON.stringify(comparison, null, 2)}\n` : plain(render(comparison)));
+    return 0;
+  } finally {
+    await runtime.close();
+  }
+}

@@ -1,0 +1,49 @@
+import { createReadStream } from "node:fs";
+import { text } from "node:stream/consumers";
+import { parseInput } from "@/lib/model/parse";
+import { messageOf, Problem } from "@/lib/model/problem";
+import { RunRequest } from "@/lib/model/request";
+import type { Flags } from "./options";
+
+export interface RunFlags {
+  node?: string[];
+  name?: string[];
+  json?: boolean;
+  exec?: boolean;
+  hostNetwork?: boolean;
+}
+
+/** `90`, `60s`, `15m` or `1h30m`. Anything else gives NaN, which the request refuses. */
+export function secondsIn(typed: string): number {
+  const [whole, hours = 0, minutes = 0, seconds = 0] =
+    /^(?:([\d.]+)h)?(?:([\d.]+)m(?:in)?)?(?:(\d+)s?)?$/.exec(
+      typed.replace(/\s/g, "").toLowerCase(),
+    ) ?? [];
+  return whole ? Math.round(Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) : NaN;
+}
+
+function readPasted(file: string): Promise<string> {
+  // A little past the limit is enough to refuse a file that is too long.
+  return text(file === "-" ? process.stdin : createReadStream(file, { end: 64 * 1024 })).catch(
+    (error: unknown) => {
+      throw new Problem("invalid_request", `The pasted text cannot be read: ${messageOf(error)}`);
+    },
+  );
+}
+
+export async function requestOf(
+  flags: Flags,
+  { node, name, exec, hostNetwork }: RunFlags,
+): Promise<RunRequest> {
+  return parseInput(RunRequest, {
+    nodes: node,
+    names: name,
+    selector: flags.selector,
+    type: flags.type || undefined,
+    paste: flags.paste ? await readPasted(flags.paste) : undefined,
+    like: flags.like || undefined,
+    exec,
+    hostNetwork,
+    watchSeconds: flags.watch ? secondsIn(flags.watch) : undefined,
+  });
+}

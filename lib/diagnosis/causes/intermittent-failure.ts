@@ -1,0 +1,79 @@
+import { sum, unique } from "@/lib/model/lists";
+import { clockAt } from "@/lib/model/timeline";
+import { count, duration, listOf } from "@/lib/model/words";
+import type { Cause } from "../cause";
+import { coincidences, describeCoincidence, lengthOf } from "../coincidence";
+import { confirmedOutages, fromOutages, totalsOf, whileSlicesLagged } from "../watched";
+
+export const intermittentFailure: Cause = {
+  id: "intermittent-failure",
+  find(facts) {
+    const { timeline } = facts.run;
+    const lagged = whileSlicesLagged(timeline);
+    // What failed in the first pass has a cause of its own, and is expected to go on failing.
+    const nodesFailing = facts
+      .inFront()
+      .filter(({ protocol }) => protocol === "udp")
+      .map(({ node }) => node);
+    const namesFailing = facts
+      .failed("outside-name", "user-name")
+      .flatMap(({ question }) => [question.name, question.subject]);
+    const outages = confirmedOutages(timeline).filter(
+      (outage) =>
+        !lagged.includes(outage) &&
+        !outage.nodes.every((node) => nodesFailing.includes(node)) &&
+        !(
+          outage.onlyNames &&
+          outage.names.every(
+            (name) => namesFailing.includes(name) || facts.failed("outside-name").length > 0,
+          )
+        ),
+    );
+    const [first] = outages;
+    if (!timeline || !first) return [];
+
+    const tied = coincidences(timeline).filter((each) => each.tied);
+    const { sent, failed } = totalsOf(timeline);
+    const what = outages.every(({ onlyNames }) => onlyNames)
+      ? `Lookups of ${listOf(unique(outages.flatMap(({ names }) => names)))}`
+      : "Lookups";
+    let title = `${what} failed ${count(outages.length, "time")} in ${duration(timeline.seconds)}, for ${duration(sum(outages, lengthOf))} in all`;
+    if (outages.length === 1)
+      title = `${what} failed for ${duration(lengthOf(first))}, from ${clockAt(timeline, first.from)} UTC`;
+    if (tied[0]) title = `${what} fail for a moment after ${tied[0].reason}s`;
+
+    return [
+      {
+        severity: "warning",
+        confidence: tied.length > 0 ? "likely" : "confirmed",
+        title,
+        summary: [
+          `${failed} of ${count(sent, "lookup")} failed during the watch.`,
+          ...tied.map(describeCoincidence),
+        ].join(" "),
+        nodes: facts.where(unique(outages.flatMap(({ nodes }) => nodes))),
+        evidence: fromOutages(timeline, outages),
+        confirm: [
+          {
+            text: "Look for what else happened at those times.",
+            command: facts.commands.kubectl("get", "events", "-A", "--sort-by=.lastTimestamp"),
+          },
+        ],
+        fix: [
+          {
+            text: "If the replicas' lanes stay clear while the nodes' fail, look at the Service: kube-proxy, conntrack and endpoint changes. If they fail together, look at the DNS pods and the network.",
+          },
+          {
+            text: "Where failures follow the end of a DNS pod, give CoreDNS `lameduck 5s` in `health`, and a grace period longer than that.",
+          },
+        ],
+        notRuledOut:
+          tied.length > 0
+            ? [
+                "A third thing that brings about both: this shows that they go together, and not why.",
+              ]
+            : [],
+      },
+    ];
+  },
+};

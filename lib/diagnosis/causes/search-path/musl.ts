@@ -1,0 +1,76 @@
+import { outcomeWord } from "@/lib/model/cell";
+import type { Walk } from "@/lib/model/investigation";
+import { defined, groupBy } from "@/lib/model/lists";
+import type { Draft } from "../../cause";
+import { fromLookups, fromResolver, fromTrace, nodesOf } from "../../evidence";
+import type { Facts } from "../../facts";
+
+/** Why musl would not get to the step at which glibc finds the name. */
+function whyMuslStops(facts: Facts, { name, node, steps, chosen }: Walk): string | undefined {
+  const found = steps.findIndex((step) => step.name === chosen && step.outcome === "answer");
+  const before = steps.slice(0, Math.max(0, found));
+  const stop = before.find(({ outcome }) => outcome === "empty" || outcome === "servfail");
+  // A suffix that does this to every name has a finding of its own.
+  const known = facts
+    .failed("search-suffix")
+    .some((cell) => cell.node === node && stop?.name === `${name}.${cell.question.subject}`);
+  if (stop && !known)
+    return `The step ${stop.name} gives ${stop.outcome === "empty" ? "an " : ""}${outcomeWord(stop.outcome)}. glibc goes on to the next, and musl stops there.`;
+  if (before[0]?.name === name)
+    return "It has at least ndots dots, so musl tries it only as it is. glibc goes on to the search list, and finds it there.";
+  return undefined;
+}
+
+/** Typed names that the search list breaks for musl alone. Where real musl did find one, our reading is wrong. */
+export function muslFails(facts: Facts): Draft[] {
+  return [...groupBy(facts.run.walks, ({ name }) => name)].flatMap(([name, all]): Draft[] => {
+    const lookups = facts.run.lookups.filter(
+      (lookup) => lookup.name === name && lookup.by !== "pod",
+    );
+    const muslOn = (node: string): string | undefined =>
+      lookups.find((lookup) => lookup.by === "musl" && lookup.node === node)?.state;
+    const walks = all.filter((walk) => whyMuslStops(facts, walk));
+    const [walk] = walks;
+    if (!walk || lookups.length === 0 || walks.some(({ node }) => muslOn(node) === "pass"))
+      return [];
+
+    const nodes = nodesOf(walks);
+    const shown = lookups.filter(({ node }) => nodes.includes(node));
+    return [
+      {
+        severity: "warning",
+        confidence: nodes.some((node) => muslOn(node) === "fail") ? "confirmed" : "likely",
+        hop: "pod",
+        title: `${name} fails in Alpine images (musl), and resolves in others (glibc)`,
+        summary: whyMuslStops(facts, walk) ?? "",
+        nodes: facts.where(nodes),
+        evidence: [
+          fromTrace(name, `The search list on ${walk.node}.`),
+          ...fromLookups(shown),
+          ...fromResolver(facts, nodes),
+        ],
+        confirm: [
+          {
+            text: "In a pod of the application, compare the two.",
+            command: `getent ahosts ${name}; getent ahosts ${walk.chosen}.`,
+          },
+        ],
+        fix: [
+          {
+            text: `Have the application ask for ${walk.chosen}. with the final dot, which skips the search list.`,
+          },
+          {
+            text: "Or take the suffix off the node, or make its zone answer NXDOMAIN for names that it does not have.",
+          },
+        ],
+        // Passing cells, so that no unrelated finding can take this for its effect.
+        explains: defined([
+          facts
+            .asked("user-name")
+            .find(({ question, state }) => question.subject === name && state === "pass"),
+        ]),
+        names: [name],
+      },
+    ];
+  });
+}

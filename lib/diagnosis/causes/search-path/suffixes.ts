@@ -1,0 +1,85 @@
+import { mainFailure, type Cell } from "@/lib/model/cell";
+import { groupBy, unique } from "@/lib/model/lists";
+import { listOf } from "@/lib/model/words";
+import type { Draft } from "../../cause";
+import { fromCells, fromLookups, fromResolver, nodesOf, repeatStep, who } from "../../evidence";
+import type { Facts } from "../../facts";
+
+const BEHAVIOUR = {
+  wildcard: {
+    does: "answers for every name",
+    glibc: "takes that answer, and connects to the wrong host",
+    musl: "does the same",
+  },
+  empty: {
+    does: "gives an empty answer for every name",
+    glibc: "goes on, and finds the real name",
+    musl: "stops there, and the lookup fails",
+  },
+  servfail: {
+    does: "fails with SERVFAIL",
+    glibc: "goes on, and finds the real name",
+    musl: "stops there, and the lookup fails",
+  },
+  silent: {
+    does: "gets no usable reply in time",
+    glibc: "waits, then tries the name as it is",
+    musl: "stops there, and the lookup fails",
+  },
+};
+
+function behaviourOf(cell: Cell): keyof typeof BEHAVIOUR {
+  const failure = mainFailure([cell]);
+  if (failure === "answer") return "wildcard";
+  return failure === "empty" || failure === "servfail" ? failure : "silent";
+}
+
+/** Inherited suffixes that capture or break every outside name. */
+export function badSuffixes(facts: Facts): Draft[] {
+  return [...groupBy(facts.failed("search-suffix"), behaviourOf)].map(([kind, cells]) => {
+    const nodes = nodesOf(cells);
+    const suffixes = listOf(unique(cells.map(({ question }) => question.subject ?? "")));
+    const { does, glibc, musl } = BEHAVIOUR[kind];
+    const through = facts.run.walks.filter(({ name, node, steps }) =>
+      cells.some(
+        (cell) =>
+          cell.node === node &&
+          steps.some((step) => step.name === `${name}.${cell.question.subject}`),
+      ),
+    );
+    const names = unique(through.map(({ name }) => name));
+    const lookups = facts.run.lookups.filter(
+      ({ name, node }) => names.includes(name) && nodes.includes(node),
+    );
+    const ndots = facts.probed.find(({ name }) => name === nodes[0])?.resolver?.ndots;
+    return {
+      severity: kind === "wildcard" ? "critical" : "warning",
+      hop: "pod",
+      title: `The search suffix ${suffixes}, which pods on ${who(facts, nodes)} inherit, ${does}`,
+      summary: `An outside name with fewer than ${ndots} dots is tried under that suffix first. glibc (Debian, Ubuntu) ${glibc}; musl (Alpine) ${musl}. A name that ends in a dot is not affected.`,
+      nodes: facts.where(nodes),
+      evidence: [
+        ...fromCells(cells, 1).map((each) => ({ ...each, quote: cells[0].answers[0] })),
+        ...fromLookups(lookups),
+        ...fromResolver(facts, nodes),
+      ],
+      confirm: repeatStep(
+        facts,
+        cells,
+        "Ask for a random name under the suffix. The right reply is NXDOMAIN.",
+      ),
+      fix: [
+        {
+          text: "Take the suffix out of the node's resolv.conf, or point the kubelet's resolvConf at a file without it. Then recreate the pods.",
+        },
+        {
+          text: "Or make the suffix's own zone answer NXDOMAIN for names that it does not have.",
+        },
+        { text: "For one application, end its outside names with a dot." },
+      ],
+      notRuledOut: ["Pods with their own dnsConfig, which may search differently."],
+      explains: cells,
+      names,
+    };
+  });
+}

@@ -1,0 +1,59 @@
+import { failedIn, isFailing, type Cell } from "@/lib/model/cell";
+import { groupBy, sum } from "@/lib/model/lists";
+import type { Draft } from "../../cause";
+import { fromCells, repeatStep, whichReplicas } from "../../evidence";
+import type { Facts } from "../../facts";
+import { alsoUpstream } from "../../forwarded";
+
+/** What uncached lookups below each typed name showed, as a sentence for a finding that explains them. */
+export function pastTheCache(facts: Facts): string {
+  return [...groupBy(facts.asked("user-uncached"), ({ question }) => question.subject)]
+    .filter(([, cells]) => cells.some(isFailing))
+    .map(
+      ([name, cells]) =>
+        `${name} depends on it: ${sum(cells, failedIn)} of ${sum(cells, ({ sent }) => sent)} lookups past its cache failed or stalled.`,
+    )
+    .join(" ");
+}
+
+/** Trouble with one typed name's zone, while outside names in general work. */
+export function typedZones(facts: Facts, alreadyExplained: Cell[]): Draft[] {
+  return [
+    ...groupBy(facts.asked("user-uncached"), ({ question }) => question.subject ?? ""),
+  ].flatMap(([name, cells]): Draft[] => {
+    const failing = cells.filter(isFailing);
+    const own = alsoUpstream(facts).filter(
+      ({ question }) => question.subject === name && question.purpose !== "user-uncached",
+    );
+    // Some authoritative servers fail for every name that they lack. That is no fault while the name itself works.
+    const erratic = sum(cells, failedIn) >= 3 && cells.some(({ passed }) => passed > 0);
+    if (
+      failing.length === 0 ||
+      failing.some((cell) => alreadyExplained.includes(cell)) ||
+      !(erratic || own.length > 0)
+    )
+      return [];
+    const pods = facts.serving.filter((pod) =>
+      failing.some(({ target }) => target.pod === pod.name),
+    );
+
+    return [
+      {
+        severity: "warning",
+        confidence: own.length > 0 ? "confirmed" : "likely",
+        hop: "upstream",
+        title: `The upstream fails${erratic ? " at times" : ""} for ${name}, at ${whichReplicas(facts, pods)}`,
+        summary: `${pastTheCache(facts)} That points at the servers of its own zone, or at the upstream's way to them.`,
+        nodes: facts.whereReplicas(pods),
+        evidence: [...fromCells(own, 1), ...fromCells(failing)],
+        confirm: repeatStep(facts, failing),
+        fix: [
+          {
+            text: "Check that zone's name servers, its DNSSEC signatures, and any forwarding rule for it at the upstream.",
+          },
+        ],
+        explains: [...failing, ...own],
+      },
+    ];
+  });
+}

@@ -1,0 +1,85 @@
+import { failedIn } from "@/lib/model/cell";
+import { messageOf } from "@/lib/model/problem";
+import { planTick } from "@/lib/plan/ticks";
+import type { ProbePool } from "@/lib/probe/pool";
+import type { Probe } from "@/lib/probe/probe";
+import type { Recorder } from "@/lib/watch/recorder";
+import { Asker, type Pass } from "./asker";
+import type { Started } from "./run-probes";
+
+/** A lease is good for five minutes. Taking it anew replaces a pod that nears its deadline. */
+const RENEW_MS = 4 * 60_000;
+const RETRY_MS = 20_000;
+
+/** One node's part in a watch. It keeps a probe at hand for hours, through losses and deadlines. */
+export class WatchedNode {
+  private probe?: Probe;
+  private renewedAt = 0;
+  private renewing?: Promise<void>;
+
+  constructor(
+    private readonly vantage: Started["vantage"],
+    private readonly pool: ProbePool,
+    private readonly recorder: Recorder,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async tick(pass: Pass, tick: number, second: number): Promise<void> {
+    const { node } = this.vantage;
+    const { probe } = this;
+    const usable = probe && !probe.detached;
+    if (Date.now() - this.renewedAt > (usable ? RENEW_MS : RETRY_MS)) void this.renew();
+    // One-shot pods would mean a new pod every few seconds, for hours.
+    if (probe?.detached) this.recorder.gap(node, probe.detached);
+    if (!usable) return;
+
+    const typed = pass.live.report.cells
+      .filter(
+        (cell) =>
+          cell.node === node && cell.target.kind === "nameserver" && cell.protocol === "udp",
+      )
+      .map(({ question }) => question)
+      .filter(({ purpose, edns }) => purpose === "user-name" && !edns);
+    const asker = new Asker(pass, probe.attachedOnly());
+    const asked = planTick(pass.scope, this.vantage, typed, tick).map(
+      async ({ kind, name, check }) => {
+        const cell = await asker.peek(check);
+        if (cell.sent > 0)
+          this.recorder.sample({
+            second,
+            kind,
+            name,
+            node,
+            sent: cell.sent,
+            failed: failedIn(cell),
+            ms: cell.latencyMs?.max ?? 0,
+          });
+      },
+    );
+    await Promise.all(asked);
+  }
+
+  renew(): Promise<void> {
+    const { node } = this.vantage;
+    this.renewing ??= this.pool
+      .lease({ node, resolver: "workload" }, false, this.signal)
+      .then(
+        (probe) => {
+          this.probe?.release(true);
+          this.probe = probe;
+          this.renewedAt = Date.now();
+        },
+        (error: unknown) => {
+          if (!this.signal.aborted) this.recorder.gap(node, messageOf(error));
+          this.renewedAt = Date.now();
+        },
+      )
+      .finally(() => (this.renewing = undefined));
+    return this.renewing;
+  }
+
+  async release(keepWarm: boolean): Promise<void> {
+    await this.renewing;
+    this.probe?.release(keepWarm);
+  }
+}

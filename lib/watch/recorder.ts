@@ -1,0 +1,148 @@
+import { unique } from "@/lib/model/lists";
+import type { Mark, Series, Span, Timeline } from "@/lib/model/timeline";
+
+const MAX_BUCKETS = 360;
+const MAX_SERIES = 120;
+const MAX_SPANS = 400;
+const MAX_MARKS = 600;
+const MAX_NAMED = 10;
+
+type Outage = Timeline["outages"][number];
+
+export interface Sample {
+  second: number;
+  kind: Series["kind"];
+  name: string;
+  /** The node that asked. */
+  node: string;
+  sent: number;
+  failed: number;
+  ms: number;
+}
+
+function halved(values: number[], combine: (a: number, b: number) => number): number[] {
+  return Array.from({ length: Math.ceil(values.length / 2) }, (_, n) =>
+    combine(values[2 * n] ?? 0, values[2 * n + 1] ?? 0),
+  );
+}
+
+/** Spans that join when they come close. When there are too many, "close" doubles. */
+class Spans<T extends Span> {
+  all: T[] = [];
+
+  constructor(
+    private gap: number,
+    private readonly join: (a: T, b: T) => T,
+  ) {}
+
+  add(span: T): void {
+    this.all = this.joined([...this.all, span]);
+    while (this.all.length > MAX_SPANS) {
+      this.gap *= 2;
+      this.all = this.joined(this.all);
+    }
+  }
+
+  private joined(spans: T[]): T[] {
+    const result: T[] = [];
+    for (const span of spans.sort((a, b) => a.from - b.from)) {
+      const last = result.at(-1);
+      if (!last || span.from - last.to > this.gap) result.push(span);
+      else
+        result[result.length - 1] = {
+          ...this.join(last, span),
+          from: last.from,
+          to: Math.max(last.to, span.to),
+        };
+    }
+    return result;
+  }
+}
+
+/** Gathers a watch in bounded memory: as it grows longer, its buckets grow wider. */
+export class Recorder {
+  private readonly series = new Map<string, Series>();
+  private readonly outages: Spans<Outage>;
+  private readonly disagreements: Spans<Span>;
+  private readonly gaps = new Map<string, string>();
+  private marks: Mark[] = [];
+  private bucketSeconds: number;
+
+  /** `tickSeconds` is the time between two samples of a series. */
+  constructor(
+    private readonly startedAt: string,
+    tickSeconds: number,
+  ) {
+    this.bucketSeconds = tickSeconds;
+    this.disagreements = new Spans(2, (a) => a);
+    this.outages = new Spans<Outage>(2 * tickSeconds, (a, b) => ({
+      ...a,
+      failed: a.failed + b.failed,
+      nodes: unique([...a.nodes, ...b.nodes]).slice(0, MAX_NAMED),
+      names: unique([...a.names, ...b.names]),
+      onlyNames: a.onlyNames && b.onlyNames,
+    }));
+  }
+
+  sample({ second, kind, name, node, sent, failed, ms }: Sample): void {
+    // A replica asked directly may just have left the Service, so only what pods would ask makes an outage.
+    if (failed > 0 && kind !== "replica") {
+      this.outages.add({
+        from: second,
+        to: second,
+        failed,
+        nodes: [node],
+        names: kind === "name" ? [name] : [],
+        onlyNames: kind === "name",
+      });
+    }
+    while (second / this.bucketSeconds >= MAX_BUCKETS) this.widen();
+
+    const key = `${kind} ${name}`;
+    const series = this.series.get(key) ?? { kind, name, sent: [], failed: [], worstMs: [] };
+    if (this.series.size < MAX_SERIES) this.series.set(key, series);
+    const bucket = Math.floor(second / this.bucketSeconds);
+    for (const values of [series.sent, series.failed, series.worstMs])
+      while (values.length <= bucket) values.push(0);
+    series.sent[bucket] = (series.sent[bucket] ?? 0) + sent;
+    series.failed[bucket] = (series.failed[bucket] ?? 0) + failed;
+    series.worstMs[bucket] = Math.max(series.worstMs[bucket] ?? 0, ms);
+  }
+
+  /** Past the limit the newest marks are kept. */
+  mark(mark: Mark): void {
+    this.marks = [...this.marks, { ...mark, text: mark.text.slice(0, 300) }]
+      .sort((a, b) => a.at - b.at)
+      .slice(-MAX_MARKS);
+  }
+
+  disagree(second: number): void {
+    this.disagreements.add({ from: second, to: second });
+  }
+
+  gap(node: string, reason: string): void {
+    this.gaps.set(node, reason);
+  }
+
+  timeline(seconds: number): Timeline {
+    return structuredClone({
+      startedAt: this.startedAt,
+      seconds,
+      bucketSeconds: this.bucketSeconds,
+      series: [...this.series.values()],
+      outages: this.outages.all,
+      disagreements: this.disagreements.all,
+      marks: this.marks,
+      gaps: [...this.gaps].map(([node, reason]) => ({ node, reason })),
+    });
+  }
+
+  private widen(): void {
+    this.bucketSeconds *= 2;
+    for (const series of this.series.values()) {
+      series.sent = halved(series.sent, (a, b) => a + b);
+      series.failed = halved(series.failed, (a, b) => a + b);
+      series.worstMs = halved(series.worstMs, Math.max);
+    }
+  }
+}

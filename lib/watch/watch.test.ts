@@ -1,0 +1,89 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { secondsIn } from "@/lib/cli/run-request";
+import { coincidences } from "@/lib/diagnosis/coincidence";
+import { cluster, NOW } from "@/lib/diagnosis/fixtures/cluster";
+import { faultsOf, simulate } from "@/lib/diagnosis/fixtures/simulate";
+import { totalsOf } from "@/lib/diagnosis/watched";
+import { tickSeconds, watchBudgets } from "@/lib/plan/ticks";
+import { Budgets } from "@/lib/model/settings";
+import { Recorder } from "./recorder";
+
+function record(seconds, failsAt, events = []) {
+  const recorder = new Recorder(NOW, 1);
+  for (let second = 0; second < seconds; second++) {
+    recorder.sample({
+      second,
+      kind: "node",
+      name: "c",
+      node: "c",
+      sent: 3,
+      failed: Number(failsAt(second)),
+      ms: 1,
+    });
+  }
+  for (const at of events) recorder.mark({ at, kind: "event", reason: "X event", text: "x" });
+  return recorder.timeline(seconds);
+}
+
+const every = (step, times) => Array.from({ length: times }, (_, n) => 7 + n * step);
+const isTied = (timeline) => coincidences(timeline).some(({ tied }) => tied);
+
+test("twelve hours take no more room than three, and lose no failure", () => {
+  const hours = (n) => record(n * 3600, (second) => second % 17 === 0, every(10, n * 360));
+  const [short, long] = [hours(3), hours(12)];
+  expect(JSON.stringify(long).length).toBeLessThan(1.2 * JSON.stringify(short).length);
+  expect(totalsOf(long)).toEqual({ sent: 3 * 43_200, failed: Math.ceil(43_200 / 17) });
+});
+
+test("a short outage keeps its second in a long watch", () => {
+  const { outages } = record(43_200, (second) => (second >= 30_001 && second <= 30_005 ? 3 : 0));
+  expect(outages).toMatchObject([{ from: 30_001, to: 30_005, failed: 15 }]);
+});
+
+test.each([
+  ["outages 8 s after each event", (second) => second % 60 === 15, every(60, 6), true],
+  ["outages before each event", (second) => second % 60 === 2, every(60, 6), false],
+  ["two events only", (second) => second === 8 || second === 68, every(60, 2), false],
+  ["one burst of events", (second) => second === 12, every(1, 6), false],
+  ["failures all along", () => true, every(60, 6), false],
+])("%s", (_name, failsAt, events, tied) => expect(isTied(record(360, failsAt, events))).toBe(tied));
+
+test.each([2, 10, 40])(
+  "events during random loss in %i% of seconds are tied to it at most once in a hundred",
+  (percent) => {
+    const dice = fc.sample(fc.noBias(fc.array(fc.nat(99), { minLength: 200, maxLength: 200 })), {
+      seed: 53,
+      numRuns: 300,
+    });
+    const tied = dice.filter((rolls) =>
+      isTied(record(200, (second) => rolls[second] < percent, every(16, 12))),
+    );
+    expect(tied.length).toBeLessThanOrEqual(3);
+  },
+);
+
+test.each([
+  ["one stray loss", (second) => second === 50, []],
+  ["a steady trickle", (second) => second % 20 === 5, [["intermittent-failure", ["c"]]]],
+])("the verdict on %s", (_name, failsAt, expected) => {
+  expect(faultsOf(simulate({ more: { timeline: record(600, failsAt) } }))).toEqual(expected);
+});
+
+test("ticks slow down as nodes are added, to stay within a twentieth of the rate", () => {
+  const budgets = watchBudgets(Budgets.parse({}));
+  const period = (nodes) =>
+    tickSeconds({ snapshot: cluster(), nodes: Array(nodes).fill("n") }, budgets);
+  expect([period(4), period(200)]).toEqual([1, 11]);
+});
+
+test.each([
+  ["90", 90],
+  [" 60S", 60],
+  ["1h 30m", 5400],
+  ["1.5h", 5400],
+  ["5min", 300],
+  ["soon", NaN],
+])("--watch %j", (typed, seconds) => {
+  expect(secondsIn(typed)).toBe(seconds);
+});
