@@ -12,6 +12,8 @@ const LINK_TEXT: Record<Evidence["ref"]["kind"], string> = {
   config: "See the file",
   log: "See the line",
   policy: "See the policy",
+  trace: "See the trace",
+  timeline: "See it in time",
 };
 
 export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode {

@@ -2,7 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
-import { useQueryState } from "nuqs";
+import { useRouter } from "next/navigation";
+import { parseAsArrayOf, parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { HISTORY_PAGE, type RunSummary } from "@/lib/model/report";
 import { utc } from "@/lib/model/words";
@@ -13,9 +14,23 @@ import { Empty } from "../ui/empty";
 import { Loaded } from "../ui/loaded";
 import { DeleteRun } from "./delete-run";
 
-function Run({ run }: { run: RunSummary }): ReactNode {
+function Run({
+  run,
+  picked,
+  onPick,
+}: {
+  run: RunSummary;
+  picked: boolean;
+  onPick(): void;
+}): ReactNode {
   return (
-    <li className="flex items-center gap-2 pr-2 hover:bg-page">
+    <li className="flex items-center pr-2 pl-4 hover:bg-page">
+      <input
+        type="checkbox"
+        aria-label={`Compare the report of ${utc(run.startedAt)}`}
+        checked={picked}
+        onChange={onPick}
+      />
       <Link
         href={`/r/${run.id}`}
         prefetch={false}
@@ -37,6 +52,22 @@ function Run({ run }: { run: RunSummary }): ReactNode {
 
 export function HistoryPage(): ReactNode {
   const [before, setBefore] = useQueryState("before", { defaultValue: "", history: "push" });
+  const [picked, setPicked] = useQueryState(
+    "compare",
+    parseAsArrayOf(parseAsString).withDefault([]),
+  );
+  const pick = (id: string): void =>
+    void setPicked(
+      picked.includes(id) ? picked.filter((each) => each !== id) : [...picked, id].slice(-2),
+    );
+  const router = useRouter();
+  const compare = (runs: RunSummary[]): void => {
+    // The list is newest first. A run picked on an earlier page is newer than any here.
+    const [after, before] = picked.toSorted(
+      (a, b) => runs.findIndex(({ id }) => id === a) - runs.findIndex(({ id }) => id === b),
+    );
+    router.push(`/compare?before=${before}&after=${after}`);
+  };
   const query = useQuery({
     queryKey: ["runs", before],
     queryFn: () => api<{ runs: RunSummary[] }>(`/api/runs?${new URLSearchParams({ before })}`),
@@ -55,10 +86,20 @@ export function HistoryPage(): ReactNode {
           </Empty>
         ) : (
           <>
-            <h1 className="text-xl font-semibold tracking-tight">Runs</h1>
+            <div className="flex items-center justify-between">
+              <h1 className="text-xl font-semibold tracking-tight">Runs</h1>
+              <Button disabled={picked.length < 2} onClick={() => compare(runs)}>
+                {picked.length < 2 ? "Tick two to compare" : "Compare"}
+              </Button>
+            </div>
             <ul className="card divide-y overflow-hidden">
               {runs.map((run) => (
-                <Run key={run.id} run={run} />
+                <Run
+                  key={run.id}
+                  run={run}
+                  picked={picked.includes(run.id)}
+                  onPick={() => pick(run.id)}
+                />
               ))}
             </ul>
             {runs.length === HISTORY_PAGE && (

@@ -1,22 +1,27 @@
 import { Play } from "lucide-react";
 import { parseAsArrayOf, parseAsBoolean, parseAsString, useQueryStates } from "nuqs";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { couldRead } from "@/lib/model/pods";
+import { MAX_PASTE } from "@/lib/model/request";
 import type { Snapshot } from "@/lib/model/snapshot";
-import { RECORD_TYPES } from "@/lib/model/wire";
 import { count } from "@/lib/model/words";
+import { plainNames, readPaste } from "@/lib/paste/read-paste";
 import { chooseNodes, type Choice } from "@/lib/plan/choose-nodes";
 import { useSettings, useStartRun } from "../shell/api";
 import { Button } from "../ui/button";
 import { ErrorNote } from "../ui/loaded";
 import { NodePicker } from "./node-picker";
+import { PasteBox, type Asked } from "./paste-box";
+import { PodPicker } from "./pod-picker";
 import { RunPreview } from "./run-preview";
 
 const PARAMETERS = {
   context: parseAsString,
   nodes: parseAsArrayOf(parseAsString),
-  names: parseAsString.withDefault(""),
-  type: parseAsString.withDefault(""),
+  like: parseAsString.withDefault(""),
+  watch: parseAsString.withDefault(""),
+  exec: parseAsBoolean.withDefault(false),
+  hostNetwork: parseAsBoolean.withDefault(false),
   fresh: parseAsBoolean.withDefault(false),
 };
 
@@ -34,12 +39,49 @@ function choiceOf(snapshot: Snapshot, picked: string[] | null): Choice {
   return { nodes: snapshot.nodes.filter(({ name }) => picked.includes(name)), leftOut: 0 };
 }
 
+const WATCHES = {
+  "": "Once",
+  60: "For 1 minute",
+  600: "For 10 minutes",
+  3600: "For 1 hour",
+  43_200: "For 12 hours",
+};
+
 export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
   const [form, set] = useQueryStates(PARAMETERS);
+  // A pasted log may hold secrets, so it stays out of the URL.
+  const [asked, setAsked] = useState<Asked>({ paste: "", name: "", type: "" });
   const settings = useSettings(form.context).data?.effective;
   const start = useStartRun();
   const choice = choiceOf(snapshot, form.nodes);
   const chosen = choice.nodes.map(({ name }) => name);
+  const sighting = plainNames(asked.paste) ? undefined : readPaste(asked.paste.slice(0, MAX_PASTE));
+  const like = form.like.trim();
+
+  const request = {
+    context: snapshot.context,
+    nodes: form.nodes && !like ? chosen : [],
+    paste: asked.paste,
+    names: words(asked.name),
+    type: asked.type || undefined,
+    like: like || undefined,
+    exec: like !== "" && form.exec,
+    hostNetwork: form.hostNetwork,
+    watchSeconds: Number(form.watch) || undefined,
+    fresh: form.fresh,
+  };
+  const option = (key: "exec" | "hostNetwork" | "fresh", text: string): ReactNode => (
+    <label className="flex items-center gap-2 text-sm">
+      <input
+        type="checkbox"
+        checked={form[key]}
+        onChange={(event) => void set({ [key]: event.target.checked })}
+      />
+      {text}
+    </label>
+  );
+  let action = chosen.length === 0 ? "Choose a node" : `Run on ${count(chosen.length, "node")}`;
+  if (like) action = "Run as this pod";
 
   return (
     <form
@@ -47,20 +89,24 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
       className="card space-y-4 p-4"
       onSubmit={(event) => {
         event.preventDefault();
-        const { names, type, fresh } = form;
-        start.mutate({
-          context: snapshot.context,
-          nodes: form.nodes ? chosen : [],
-          names: words(names),
-          type: type || undefined,
-          fresh,
-        });
+        start.mutate(request);
       }}
     >
       <h2 className="font-semibold">Test DNS</h2>
-      {couldRead(snapshot, "nodes") ? (
+      <PasteBox
+        asked={asked}
+        sighting={sighting}
+        onChange={(change) => setAsked({ ...asked, ...change })}
+      />
+      <PodPicker
+        context={snapshot.context}
+        like={form.like}
+        onChange={(value) => void set({ like: value })}
+      />
+      {!like && couldRead(snapshot, "nodes") && (
         <NodePicker snapshot={snapshot} chosen={chosen} onChange={(nodes) => void set({ nodes })} />
-      ) : (
+      )}
+      {!like && !couldRead(snapshot, "nodes") && (
         <label className="block space-y-2 text-sm font-medium">
           <span className="block">From these nodes</span>
           <input
@@ -71,55 +117,40 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
           />
         </label>
       )}
-      <div className="space-y-2">
-        <label htmlFor="names" className="block text-sm font-medium">
-          Also resolve <span className="font-normal text-muted">(optional)</span>
-        </label>
-        <div className="flex gap-2">
-          <input
-            id="names"
-            className="field min-w-0 flex-1"
-            placeholder="db.prod, api.example.com"
-            autoCapitalize="none"
-            spellCheck={false}
-            value={form.names}
-            onChange={(event) => void set({ names: event.target.value })}
-          />
-          <select
-            aria-label="Record type"
-            className="field"
-            value={form.type}
-            onChange={(event) => void set({ type: event.target.value })}
-          >
-            <option value="">Address</option>
-            {RECORD_TYPES.map((type) => (
-              <option key={type}>{type}</option>
+      <label className="flex items-center justify-between text-sm font-medium">
+        Watch
+        <select
+          className="field font-normal"
+          value={form.watch}
+          onChange={(event) => void set({ watch: event.target.value })}
+        >
+          {Object.entries(WATCHES)
+            .sort(([a], [b]) => Number(a) - Number(b))
+            .map(([seconds, text]) => (
+              <option key={seconds} value={seconds}>
+                {text}
+              </option>
             ))}
-          </select>
-        </div>
-      </div>
-      <label
-        className="flex items-center gap-2 text-sm"
-        title="A warm probe keeps the resolv.conf that it started with."
-      >
-        <input
-          type="checkbox"
-          checked={form.fresh}
-          onChange={(event) => void set({ fresh: event.target.checked })}
-        />
-        Use fresh pods, not warm ones
+        </select>
       </label>
+      <div className="space-y-1.5">
+        {like && option("exec", "Also run a lookup inside the pod")}
+        {option("hostNetwork", "Put probes on the host network")}
+        {option("fresh", "Use fresh pods, not warm ones")}
+      </div>
       <ErrorNote error={start.error} />
       <Button
         type="submit"
         look="primary"
         className="h-9 w-full"
-        disabled={chosen.length === 0 || start.isPending || start.isSuccess}
+        disabled={(chosen.length === 0 && !like) || start.isPending || start.isSuccess}
       >
         <Play aria-hidden />
-        {chosen.length === 0 ? "Choose a node" : `Run on ${count(chosen.length, "node")}`}
+        {action}
       </Button>
-      {settings && <RunPreview snapshot={snapshot} settings={settings} choice={choice} />}
+      {settings && (
+        <RunPreview snapshot={snapshot} settings={settings} choice={choice} request={request} />
+      )}
     </form>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { whyNotTestable } from "@/lib/model/nodes";
-import { outsideNameOf, type Settings } from "@/lib/model/settings";
+import type { RunRequestInput } from "@/lib/model/request";
+import { DEFAULT_MUSL_IMAGE, outsideNameOf, type Settings } from "@/lib/model/settings";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
 import { count, listOf } from "@/lib/model/words";
 import { forwardingNodes, needsHostResolver, type Choice } from "@/lib/plan/choose-nodes";
@@ -9,35 +10,61 @@ interface Props {
   snapshot: Snapshot;
   settings: Settings;
   choice: Choice;
+  request: RunRequestInput;
 }
 
 function names(nodes: Node[]): string {
   return listOf(nodes.map(({ name }) => name));
 }
 
-/** What pressing Run will create, and where. */
-export function RunPreview({ snapshot, settings, choice: { nodes, leftOut } }: Props): ReactNode {
+function Strong({ children }: { children: ReactNode }): ReactNode {
+  return <strong className="font-medium text-ink">{children}</strong>;
+}
+
+function OnNodes({ snapshot, settings, choice: { nodes, leftOut } }: Props): ReactNode {
   const testable = nodes.filter((node) => !whyNotTestable(node));
   const skipped = nodes.filter(whyNotTestable);
   const second = needsHostResolver(snapshot, outsideNameOf(settings))
     ? forwardingNodes(snapshot, nodes)
     : [];
   return (
-    <p className="text-xs leading-relaxed wrap-anywhere text-muted">
+    <>
       {testable.length > 0 && (
         <>
-          Creates up to{" "}
-          <strong className="font-medium text-ink">
-            {count(testable.length + second.length, "pod")}
-          </strong>{" "}
-          in namespace <strong className="font-medium text-ink">{settings.namespace}</strong>, from{" "}
-          {settings.probeImage}: one on {names(testable)}
-          {second.length > 0 && `, and a second on ${listOf(second)} to learn the upstreams`}. They
-          are unprivileged, and are deleted after 3 idle minutes.
+          Creates up to <Strong>{count(testable.length + second.length, "pod")}</Strong> in
+          namespace <Strong>{settings.namespace}</Strong>, from {settings.probeImage}: one on{" "}
+          {names(testable)}
+          {second.length > 0 && `, and a second on ${listOf(second)} to learn the upstreams`}.
         </>
       )}
       {skipped.length > 0 && ` No probe can run on ${names(skipped)}.`}
       {leftOut > 0 && ` This sample leaves ${count(leftOut, "node")} out.`}
+    </>
+  );
+}
+
+/** What pressing Run will create, and where. */
+export function RunPreview(props: Props): ReactNode {
+  const {
+    settings,
+    request: { like, paste, exec, hostNetwork },
+  } = props;
+  return (
+    <p className="text-xs leading-relaxed wrap-anywhere text-muted">
+      {like ? (
+        <>
+          Creates up to <Strong>2 pods</Strong> in namespace <Strong>{like.split("/")[0]}</Strong>,
+          from {settings.probeImage}, on that pod&apos;s node. They get its resolver settings, and
+          never its labels.
+        </>
+      ) : (
+        <OnNodes {...props} />
+      )}{" "}
+      They {hostNetwork ? "share the node's network, listen on nothing" : "are unprivileged"}, and
+      are deleted after 3 idle minutes.
+      {paste?.trim() &&
+        ` Up to 3 short-lived pods of ${settings.muslImage ?? DEFAULT_MUSL_IMAGE} resolve the name with musl.`}
+      {exec && " Runs getent, python3, node or nslookup inside that pod."}
     </p>
   );
 }

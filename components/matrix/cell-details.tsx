@@ -28,6 +28,8 @@ const PURPOSES: Record<Purpose, string> = {
   alias: "An ExternalName alias",
   "alias-target": "The alias's target",
   "user-name": "Your name",
+  "user-target": "Its target",
+  "user-uncached": "A name below it that no cache holds",
   peer: "Another probe",
 };
 
@@ -41,6 +43,7 @@ function Test({ cell, commands }: { cell: Cell; commands: Commands }): ReactNode
       <div className="flex justify-between gap-3 text-sm font-medium">
         <h3>
           {PURPOSES[question.purpose]}, over {cell.protocol.toUpperCase()}
+          {question.edns && " with EDNS"}
         </h3>
         <span className="shrink-0">
           <State tone={cell.pending ? "pending" : cell.state}>

@@ -35,6 +35,7 @@ export function ReportActions({
               again.mutate({
                 ...report.request,
                 context: report.context,
+                previous: report.id,
                 fresh: needsFreshProbes(report.findings),
               })
             }
@@ -43,7 +44,11 @@ export function ReportActions({
             Run again
           </Button>
         )}
-        <CopyButton text={() => toMarkdown(report, link())}>Copy as Markdown</CopyButton>
+        <CopyButton text={() => toMarkdown(report, link())}>
+          <span>
+            <span className="max-sm:sr-only">Copy as </span>Markdown
+          </span>
+        </CopyButton>
         <CopyButton look="primary" text={() => link() + location.search}>
           Copy link
         </CopyButton>

@@ -2,14 +2,17 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { qualified } from "@/lib/model/pods";
 import type { Report } from "@/lib/model/report";
-import { secondsBetween, utc } from "@/lib/model/words";
+import { duration, secondsBetween, utc } from "@/lib/model/words";
 import { Objects } from "../cluster/objects";
 import { Findings, Notes } from "../findings/findings";
 import { CellDetails } from "../matrix/cell-details";
 import { ListedTests } from "../matrix/listed-tests";
 import { MatrixPanel } from "../matrix/matrix-panel";
 import { withContext } from "../shell/api";
+import { TimelinePanel } from "../timeline/timeline-panel";
+import { Traces } from "../trace/trace-card";
 import { ErrorNote } from "../ui/loaded";
 import { FocusProvider } from "../ui/reference";
 import { Section } from "../ui/section";
@@ -39,14 +42,35 @@ export function ReportPage({
             >
               {context}
             </Link>{" "}
-            · <time dateTime={startedAt}>{utc(startedAt)}</time>
-            {finishedAt && ` · took ${secondsBetween(startedAt, finishedAt).toFixed(1)} s`}
+            {report.subject && `· as ${qualified(report.subject)} `}·{" "}
+            <time dateTime={startedAt}>{utc(startedAt)}</time>
+            {finishedAt &&
+              ` · took ${report.timeline ? duration(secondsBetween(startedAt, finishedAt)) : `${secondsBetween(startedAt, finishedAt).toFixed(1)} s`}`}
+            {finishedAt && report.request.previous && (
+              <>
+                {" · "}
+                <Link
+                  href={`/compare?before=${report.request.previous}&after=${report.id}`}
+                  prefetch={false}
+                  className="link"
+                >
+                  Compare with the run before
+                </Link>
+              </>
+            )}
           </p>
           <ReportActions report={report} publicOrigin={publicOrigin} />
         </div>
         <ErrorNote error={error} />
         <VerdictCard report={report} />
-        <Findings findings={findings} from={1} />
+        <Findings findings={findings} from={report.status === "running" ? 0 : 1} />
+        <TimelinePanel report={report} />
+        {report.timeline && (
+          <p className="border-t pt-5 text-sm text-muted">
+            What follows is from the start of the watch.
+          </p>
+        )}
+        <Traces report={report} />
         {manualSteps.length > 0 && (
           <Section title="No probe pod may be created, so test by hand">
             <div className="card p-4 text-sm">

@@ -1,19 +1,28 @@
 import type { ReactNode } from "react";
 import { groupBy } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
-import { count, listOf } from "@/lib/model/words";
+import { count, duration, listOf } from "@/lib/model/words";
 import { FindingDetails } from "../findings/finding-details";
 import { PathDiagram } from "../findings/path-diagram";
 import { Callout } from "../ui/state";
 import { VerdictBadge } from "./verdict-badge";
 
-function headline({ status, summary, nodes, verdict }: Report): [title: string, rest?: string] {
+function headline({
+  status,
+  summary,
+  nodes,
+  verdict,
+  timeline,
+  request,
+}: Report): [title: string, rest?: string] {
+  if (status === "running" && timeline)
+    return [`Watching: ${duration(timeline.seconds)} of ${duration(request.watchSeconds ?? 0)}`];
   if (status === "running")
     return [
       `${nodes.filter(({ phase }) => phase === "done").length} of ${count(nodes.length, "node")} done`,
     ];
   // A reason in the cluster's own words can be long, and follows the first sentence.
-  const end = verdict === "inconclusive" ? summary.indexOf(". ") : -1;
+  const end = verdict === "inconclusive" || verdict === "healthy" ? summary.indexOf(". ") : -1;
   return end < 0 ? [summary.replace(/\.$/, "")] : [summary.slice(0, end), summary.slice(end + 2)];
 }
 
@@ -57,18 +66,22 @@ export function VerdictCard({ report }: { report: Report }): ReactNode {
           <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
         </div>
         {rest && <p className="max-w-4xl wrap-anywhere">{rest}</p>}
-        {first && first.severity !== "info" && <FindingDetails finding={first} index={0} />}
+        {report.verdict && first && first.severity !== "info" && (
+          <FindingDetails finding={first} index={0} />
+        )}
         {caveats(report).map((text) => (
           <Callout key={text} tone="info">
             {text}
           </Callout>
         ))}
       </div>
-      {report.status !== "running" && report.cells.length > 0 && (
-        <div className="border-t px-1 py-3.5">
-          <PathDiagram report={report} />
-        </div>
-      )}
+      {report.status !== "running" &&
+        report.cells.length > 0 &&
+        (!report.timeline || first?.hop) && (
+          <div className="border-t px-1 py-3.5">
+            <PathDiagram report={report} />
+          </div>
+        )}
     </section>
   );
 }

@@ -4,6 +4,7 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import {
+  DEFAULT_MUSL_IMAGE,
   DEFAULT_OUTSIDE_NAME,
   DEFAULT_PROBE_IMAGE,
   type ContextSettings,
@@ -26,6 +27,12 @@ const FIELDS: { key: keyof ContextSettings; title: string; placeholder: string; 
     title: "Probe image",
     placeholder: DEFAULT_PROBE_IMAGE,
     help: "Any image with Node 20 or later, such as a mirror of the default.",
+  },
+  {
+    key: "muslImage",
+    title: "musl image",
+    placeholder: DEFAULT_MUSL_IMAGE,
+    help: "Resolves your names as Alpine does. It needs sh and getent.",
   },
   {
     key: "outsideName",

@@ -10,7 +10,7 @@ import { api, withContext } from "./api";
 
 const PAGES = [
   { path: "/", title: "Cluster", pattern: /^\/$/ },
-  { path: "/runs", title: "Runs", pattern: /^\/(runs|r\/)/ },
+  { path: "/runs", title: "Runs", pattern: /^\/(runs|compare|r\/)/ },
   { path: "/settings", title: "Settings", pattern: /^\/settings/ },
   { path: "/help", title: "Help", pattern: /^\/help/ },
 ];

@@ -1,0 +1,140 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import Link from "next/link";
+import { parseAsString, useQueryStates } from "nuqs";
+import type { ReactNode } from "react";
+import type { Comparison } from "@/lib/compare/compare";
+import type { RunSummary } from "@/lib/model/report";
+import { capitalised, count, utc } from "@/lib/model/words";
+import { VerdictBadge } from "../report/verdict-badge";
+import { api } from "../shell/api";
+import { Loaded } from "../ui/loaded";
+import { Section } from "../ui/section";
+import { State, type Tone } from "../ui/state";
+import { Table } from "../ui/table";
+
+type Line = Comparison["files"][number]["lines"][number];
+
+const FINDINGS: Record<Comparison["findings"][number]["change"], [Tone, string]> = {
+  gone: ["pass", "No longer found"],
+  new: ["fail", "New"],
+  both: ["partial", "In both"],
+};
+
+function Side({ title, run }: { title: string; run: RunSummary }): ReactNode {
+  return (
+    <Link href={`/r/${run.id}`} prefetch={false} className="card block space-y-2 p-4 hover:bg-page">
+      <span className="block text-sm wrap-anywhere text-muted">
+        {title} · {run.context} · {utc(run.startedAt)}
+      </span>
+      <VerdictBadge verdict={run.verdict} />
+      <span className="block font-medium wrap-anywhere">{run.summary}</span>
+    </Link>
+  );
+}
+
+function Lines({ title, lines }: { title: string; lines: Line[] }): ReactNode {
+  return (
+    <div className="space-y-1.5 p-4">
+      <h3 className="text-sm font-medium">{title}</h3>
+      <pre className="mono leading-5 whitespace-pre-wrap">
+        {lines.map(({ change, text }, index) => (
+          <div key={index} className={clsx("px-2", change === "same" ? "text-muted" : "bg-well")}>
+            {{ removed: "−", added: "+", same: " " }[change]}{" "}
+            {change === "removed" ? <del>{text}</del> : text}
+          </div>
+        ))}
+      </pre>
+    </div>
+  );
+}
+
+function Result({ comparison }: { comparison: Comparison }): ReactNode {
+  const { before, after, findings, tests, unchangedTests, sameNodes, objects, files } = comparison;
+  const tally = (change: string): number => tests.filter((test) => test.change === change).length;
+  const side = (square: Comparison["tests"][number]["before"]): ReactNode =>
+    square ? <State tone={square.state}>{square.label}</State> : "not asked";
+  return (
+    <div className="space-y-5">
+      <header>
+        <h1 className="text-xl font-semibold tracking-tight">
+          {count(tally("fixed"), "test")} fixed, {tally("broken")} newly broken
+        </h1>
+        <p className="text-sm text-muted">
+          {count(unchangedTests, "other is", "others are")} as before.{" "}
+          {!sameNodes && "These reports share no node, so whole columns are compared."}
+        </p>
+      </header>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Side title="Before" run={before} />
+        <Side title="After" run={after} />
+      </div>
+      {findings.length > 0 && (
+        <Section title="Findings">
+          <ul className="card divide-y text-sm">
+            {findings.map(({ change, title }) => (
+              <li key={title} className="grid gap-x-3 px-4 py-2.5 sm:grid-cols-[9rem_1fr]">
+                <State tone={FINDINGS[change][0]}>{FINDINGS[change][1]}</State> {title}
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Section title="Tests">
+        <div className="card">
+          <Table
+            label="Changed tests"
+            rows={tests}
+            empty="No test went from passing to failing, or back."
+            columns={[
+              { title: "Change", render: ({ change }) => capitalised(change) },
+              { title: "Test", render: ({ place }) => place },
+              { title: "Before", render: (test) => side(test.before) },
+              { title: "After", render: (test) => side(test.after) },
+            ]}
+          />
+        </div>
+      </Section>
+      <Section title="The cluster">
+        <div className="card divide-y">
+          {objects.length + files.length === 0 && (
+            <p className="px-4 py-6 text-sm text-muted">
+              Pods, images, endpoints and the Corefile are the same in both.
+            </p>
+          )}
+          {objects.map(({ what, removed, added }) => (
+            <Lines
+              key={what}
+              title={what}
+              lines={[
+                ...removed.map((text): Line => ({ change: "removed", text })),
+                ...added.map((text): Line => ({ change: "added", text })),
+              ]}
+            />
+          ))}
+          {files.map(({ key, lines }) => (
+            <Lines key={key} title={key} lines={lines} />
+          ))}
+        </div>
+      </Section>
+    </div>
+  );
+}
+
+export function ComparePage(): ReactNode {
+  const [ids] = useQueryStates({
+    before: parseAsString.withDefault(""),
+    after: parseAsString.withDefault(""),
+  });
+  const query = useQuery({
+    queryKey: ["compare", ids],
+    queryFn: () => api<Comparison>(`/api/compare?${new URLSearchParams(ids)}`),
+  });
+  return (
+    <Loaded query={query} waiting="Comparing">
+      {(comparison) => <Result comparison={comparison} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,41 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { api } from "../shell/api";
+
+interface Props {
+  context: string;
+  like: string;
+  onChange(like: string): void;
+}
+
+/** Suggests the pods of a namespace once its name and a slash are typed. */
+export function PodPicker({ context, like, onChange }: Props): ReactNode {
+  const namespace = /^\s*([a-z0-9-]+)\//i.exec(like)?.[1] ?? "";
+  const { data } = useQuery({
+    queryKey: ["pods", context, namespace],
+    queryFn: () =>
+      api<{ pods: string[] }>(`/api/pods?${new URLSearchParams({ context, namespace })}`),
+    enabled: namespace !== "",
+  });
+  return (
+    <label className="block space-y-2 text-sm font-medium">
+      <span className="block">
+        As this pod <span className="font-normal text-muted">(optional)</span>
+      </span>
+      <input
+        list="pods"
+        className="field w-full font-normal"
+        placeholder="namespace/pod"
+        autoCapitalize="none"
+        spellCheck={false}
+        value={like}
+        onChange={(event) => onChange(event.target.value)}
+      />
+      <datalist id="pods">
+        {data?.pods.map((pod) => (
+          <option key={pod} value={pod} />
+        ))}
+      </datalist>
+    </label>
+  );
+}

@@ -1,0 +1,118 @@
+import type { ReactNode } from "react";
+import { lookupResult, lookupTitle, tracedNames, traceOf, type Trace } from "@/lib/diagnosis/trace";
+import { matrixOf } from "@/lib/matrix/matrix";
+import { outcomeWord } from "@/lib/model/cell";
+import type { Report } from "@/lib/model/report";
+import type { Outcome } from "@/lib/model/wire";
+import { latency, listOf } from "@/lib/model/words";
+import { MatrixTable } from "../matrix/matrix-table";
+import { Focusable } from "../ui/reference";
+import { Pairs, Section } from "../ui/section";
+import { State, StateIcon, type Tone } from "../ui/state";
+
+function toneOf(outcome: Outcome): Tone {
+  if (outcome === "answer" || outcome === "truncated") return "pass";
+  return outcome === "nxdomain" ? "untested" : "partial";
+}
+
+function Steps({ walk: { nodes, steps, cost } }: { walk: Trace["walks"][number] }): ReactNode {
+  return (
+    <div className="space-y-1.5">
+      <h4 className="text-xs font-medium text-muted">Search list on {listOf(nodes)}</h4>
+      <ol aria-label="Search steps" className="space-y-1 text-sm">
+        {steps.map(({ name, outcome, ms }) => (
+          <li
+            key={name}
+            className="grid grid-cols-[minmax(0,1fr)_auto_3.25rem] items-baseline gap-x-3"
+          >
+            <span className="mono">{name}</span>{" "}
+            <State tone={toneOf(outcome)}>{outcomeWord(outcome)}</State>{" "}
+            <span className="text-right text-xs text-muted tabular-nums">
+              {ms !== undefined && latency(ms)}
+            </span>
+          </li>
+        ))}
+      </ol>
+      <p className="text-xs wrap-anywhere text-muted">{cost}</p>
+    </div>
+  );
+}
+
+function TraceCard({ report, name }: { report: Report; name: string }): ReactNode {
+  const { state, conclusion, walks, chain, expectation, lookups } = traceOf(report, name);
+  const { columns, rows } = matrixOf(report, { name });
+  return (
+    <Focusable as="div" refs={[{ kind: "trace", id: name }]} className="card divide-y">
+      <div className="flex gap-2.5 px-4 py-3">
+        <StateIcon tone={state} className="mt-1 size-3.5" />
+        <div className="min-w-0">
+          <h3 className="font-mono font-semibold wrap-anywhere">{name}</h3>
+          <p className="text-sm wrap-anywhere text-muted">{conclusion}</p>
+        </div>
+      </div>
+      <div className="grid grid-cols-1 gap-x-10 gap-y-4 p-4 lg:grid-cols-2">
+        <div className="space-y-4 empty:hidden">
+          {walks.map((walk) => (
+            <Steps key={walk.node} walk={walk} />
+          ))}
+        </div>
+        <div>
+          <Pairs
+            pairs={[
+              ["The API says", expectation],
+              [
+                "DNS says",
+                chain.length > 0 && (
+                  <pre className="mono whitespace-pre-wrap">{chain.join("\n")}</pre>
+                ),
+              ],
+              ...lookups.map((lookup): [string, ReactNode] => [
+                lookupTitle(lookup),
+                <State key={lookup.by} tone={lookup.state}>
+                  {lookupResult(lookup)}
+                </State>,
+              ]),
+            ]}
+          />
+        </div>
+      </div>
+      {columns.length > 0 && (
+        <MatrixTable
+          label={`Servers asked for ${name}`}
+          columns={columns}
+          groups={[["", rows.filter(({ squares }) => squares.size > 0)]]}
+        />
+      )}
+    </Focusable>
+  );
+}
+
+export function Traces({ report }: { report: Report }): ReactNode {
+  const { sighting } = report;
+  const names = tracedNames(report);
+  if (names.length === 0) return null;
+  return (
+    <Section title="Your names">
+      {sighting && (
+        <Focusable
+          as="div"
+          refs={[{ kind: "trace", id: "pasted" }]}
+          className="card space-y-2 p-4 text-sm"
+        >
+          <pre
+            tabIndex={0}
+            className="max-h-40 overflow-auto rounded-md bg-well px-3 py-2 font-mono text-xs"
+          >
+            {report.request.paste}
+          </pre>
+          <p>
+            <span className="font-medium">Read as {sighting.tool}.</span> {sighting.meaning}
+          </p>
+        </Focusable>
+      )}
+      {names.map((name) => (
+        <TraceCard key={name} report={report} name={name} />
+      ))}
+    </Section>
+  );
+}
