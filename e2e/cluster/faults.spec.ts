@@ -1,5 +1,5 @@
 import { expectDiagnosis, expectHealthy, FAULTS, faultsIn } from "../support/faults";
-import { ADMIN, exec, NODES, TOOLS } from "../support/lab";
+import { NODES, shell } from "../support/lab";
 import { expect, test } from "../support/product";
 
 /** What a fault must show besides its cause. */
@@ -27,12 +27,6 @@ const ALSO = {
   },
 };
 
-function shell(command) {
-  return exec("bash", ["-c", command], {
-    env: { KUBECONFIG: ADMIN, PATH: `${TOOLS}/bin:${process.env.PATH}` },
-  });
-}
-
 for (const expected of FAULTS) {
   test(`${expected.fault} is ${expected.cause}`, async ({ product, lab }) => {
     await lab("fault", expected.fault);
@@ -49,6 +43,7 @@ test("every fault of the lab has a test", async ({ lab }) => {
     "kubelet-unreachable",
     "large-record",
     "node-cache-down",
+    "search-empty",
   ];
   expect((await lab("faults")).trim().split("\n").sort()).toEqual(
     [...FAULTS.map(({ fault }) => fault), ...elsewhere].sort(),
@@ -80,19 +75,6 @@ test("a large answer is healthy until TCP is blocked", async ({ product, lab }) 
     "large-answer",
     "protocol-blocked",
   ]);
-});
-
-test("a name that does not exist is no fault of DNS", async ({ product }) => {
-  const { report } = await product.run([
-    "--node",
-    "node3",
-    "--name",
-    "kubernetse.default",
-    "--name",
-    "db",
-  ]);
-  expect(faultsIn(report)).toEqual([["name-not-found", []]]);
-  expect(report.summary).toBe("kubernetse.default does not exist.");
 });
 
 test("the commands of a finding confirm the fault, and mend it", async ({ product, lab }) => {

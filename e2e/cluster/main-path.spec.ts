@@ -135,17 +135,19 @@ test("nodes are chosen by group and by search, and a bad name is refused without
   await page.getByLabel("Search nodes").fill("zone=zone-1");
   await page.getByRole("button", { name: "Only these" }).click();
 
-  await page.getByLabel("Also resolve").fill("_dns._udp.kube-dns.kube-system, a..b");
+  await page.getByLabel("Paste what you saw").fill("_dns._udp.kube-dns.kube-system, a..b");
   await page.getByLabel("Record type").selectOption("SRV");
   await page.getByRole("button", { name: "Run on 2 nodes" }).click();
   await expect(page.getByRole("form").getByRole("alert")).toContainText(
     '"a..b" cannot be looked up: it has an empty label',
   );
-  await page.getByLabel("Also resolve").fill("_dns._udp.kube-dns.kube-system");
+  await page.getByLabel("Paste what you saw").fill("_dns._udp.kube-dns.kube-system");
   await page.getByRole("button", { name: "Run on 2 nodes" }).click();
 
   await expect(verdict(page)).toContainText("from 2 of 4 nodes");
-  await expect(page.getByRole("rowheader", { name: /^node\d/ })).toHaveText(["node3", "node1"]);
+  await expect(
+    page.getByRole("table", { name: "DNS paths" }).getByRole("rowheader", { name: /^node\d/ }),
+  ).toHaveText(["node3", "node1"]);
   await square(page, "node3", "as pods see it", "_dns._udp.kube-dns.kube-system").click();
   await expect(page.getByRole("dialog")).toContainText("53 kube-dns.kube-system.svc.cluster.local");
 });

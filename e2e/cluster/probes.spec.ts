@@ -113,7 +113,7 @@ test("after kill -9 the probes end by themselves, and the next start removes the
 test("an image that does not exist ends the run as inconclusive, with the reason", async ({
   product,
 }) => {
-  const { code, report } = await product.run(["--probe-image", "example.com/no/such:image"]);
+  const { code, report } = await product.run(["--probe-image", "images.invalid/no/such:image"]);
   expect([code, report.verdict]).toEqual([3, "inconclusive"]);
   // The kubelet's own reason, so the run did not wait for its deadline.
   expect(report.summary).toMatch(/(ErrImagePull|ImagePullBackOff).*no\/such:image/);

@@ -29,3 +29,10 @@ export async function probePods() {
   const selector = "app.kubernetes.io/name=dnstriage-probe";
   return JSON.parse(await kubectl("get", "pods", "-A", "-l", selector, "-o", "json")).items;
 }
+
+/** Runs a command as someone would who copied it from a finding. */
+export function shell(command) {
+  return exec("bash", ["-c", command], {
+    env: { KUBECONFIG: ADMIN, PATH: `${TOOLS}/bin:${process.env.PATH}` },
+  });
+}

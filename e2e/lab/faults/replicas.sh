@@ -26,7 +26,7 @@ edit_deployment() {
 }
 
 fault_image_missing() {
-  edit_deployment '{"containers":[{"name":"coredns","image":"example.com/coredns:missing"}]}'
+  edit_deployment '{"containers":[{"name":"coredns","image":"images.invalid/coredns:missing"}]}'
   await 60 dns_pods_show 'ErrImagePull|ImagePullBackOff'
 }
 
