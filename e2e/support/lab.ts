@@ -33,6 +33,7 @@ export async function probePods() {
 /** Runs a command as someone would who copied it from a finding. */
 export function shell(command) {
   return exec("bash", ["-c", command], {
-    env: { KUBECONFIG: ADMIN, PATH: `${TOOLS}/bin:${process.env.PATH}` },
+    // With no HOME, kubectl writes its cache into the working directory.
+    env: { KUBECONFIG: ADMIN, HOME: STATE, PATH: `${TOOLS}/bin:${process.env.PATH}` },
   });
 }
