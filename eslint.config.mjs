@@ -16,10 +16,21 @@ const layers = {
   watch: ["model"],
   compare: ["model", "matrix"],
   share: ["model", "matrix", "diagnosis", "compare"],
-  runs: ["model", "kube", "cluster", "plan", "probe", "diagnosis", "store", "paste", "watch"],
-  auth: ["model"],
-  server: ["model", "auth", "runs"],
-  cli: ["model", "matrix", "diagnosis", "compare", "share", "runs", "server"],
+  runs: [
+    "model",
+    "kube",
+    "cluster",
+    "plan",
+    "probe",
+    "diagnosis",
+    "store",
+    "paste",
+    "watch",
+    "share",
+  ],
+  auth: ["model", "store"],
+  server: ["model", "auth", "runs", "share"],
+  cli: ["model", "matrix", "diagnosis", "compare", "share", "runs", "auth", "server"],
 };
 
 function onlyImports(files, allowed, ...more) {

@@ -7,6 +7,8 @@ const config: NextConfig = {
   turbopack: { root: import.meta.dirname },
   images: { unoptimized: true },
   poweredByHeader: false,
+  // A chat reads the head of a page for its preview, whatever its robot is called.
+  htmlLimitedBots: /.*/,
   // `npm test` checks types; installing from git should not pay for it again.
   typescript: { ignoreBuildErrors: true },
 };

@@ -1,15 +1,11 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { Empty } from "@/components/ui/empty";
+import Layout from "./(dashboard)/layout";
+import NotFound from "./(dashboard)/not-found";
 
-export default function NotFound(): ReactNode {
+export default function NoSuchPage(): ReactNode {
   return (
-    <Empty title="Nothing is here">
-      A report may have been deleted, or be stored in another data directory.{" "}
-      <Link href="/runs" className="link">
-        See the stored runs
-      </Link>
-      .
-    </Empty>
+    <Layout>
+      <NotFound />
+    </Layout>
   );
 }

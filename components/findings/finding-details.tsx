@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import { useQueryState } from "nuqs";
-import type { ReactNode } from "react";
+import { useCallback, useState, type ReactNode } from "react";
 import type { Finding } from "@/lib/model/finding";
 import { Button } from "../ui/button";
 import { Callout } from "../ui/state";
 import { Prose, Steps } from "../ui/steps";
+import { CauseLink } from "./cause-link";
 import { EvidenceList } from "./evidence-list";
 
 const CONFIDENCE: Record<Finding["confidence"], string> = {
@@ -59,9 +59,15 @@ export function FindingDetails({ finding, index }: { finding: Finding; index: nu
     },
   ].filter(({ size }) => size > 0);
   const shown = parts.find(({ id }) => id === open);
+  // A link that points at this finding opens on it, however far down the page it is.
+  const [linkedTo] = useState(index > 0 && open !== null);
+  const reveal = useCallback(
+    (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" }),
+    [],
+  );
 
   return (
-    <div className="space-y-3">
+    <div ref={linkedTo ? reveal : undefined} className="space-y-3">
       <p className="max-w-4xl wrap-anywhere">{finding.summary}</p>
       {finding.restartWarning && (
         <Callout tone="partial">
@@ -84,10 +90,7 @@ export function FindingDetails({ finding, index }: { finding: Finding; index: nu
           </Button>
         ))}
         <span className="text-sm text-muted sm:ml-auto">
-          {CONFIDENCE[finding.confidence]} ·{" "}
-          <Link href={finding.help} prefetch={false} className="link">
-            {finding.cause}
-          </Link>
+          {CONFIDENCE[finding.confidence]} · <CauseLink cause={finding.cause} />
         </span>
       </div>
       {shown && (

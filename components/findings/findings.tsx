@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Finding } from "@/lib/model/finding";
 import { Section } from "../ui/section";
 import { Badge, StateIcon } from "../ui/state";
+import { CauseLink } from "./cause-link";
 import { EvidenceList } from "./evidence-list";
 import { FindingDetails } from "./finding-details";
 
@@ -42,15 +42,13 @@ export function Notes({ findings }: { findings: Finding[] }): ReactNode {
   return (
     <Section title="Notes">
       <ul className="card divide-y text-sm">
-        {notes.map(({ cause, title, summary, evidence, help }) => (
+        {notes.map(({ cause, title, summary, evidence }) => (
           <li key={title} className="flex gap-2.5 px-4 py-3">
             <StateIcon tone="info" className="mt-[3px] size-3.5" />
             <div className="min-w-0 space-y-2 text-muted">
               <p>
                 <span className="font-medium text-ink">{title}.</span> {summary}{" "}
-                <Link href={help} prefetch={false} className="link whitespace-nowrap">
-                  {cause}
-                </Link>
+                <CauseLink cause={cause} />
               </p>
               <EvidenceList evidence={evidence} />
             </div>

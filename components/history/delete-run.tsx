@@ -4,7 +4,7 @@ import { AlertDialog } from "radix-ui";
 import type { ReactNode } from "react";
 import type { RunSummary } from "@/lib/model/report";
 import { utc } from "@/lib/model/words";
-import { api } from "../shell/api";
+import { api, useIsViewer } from "../shell/api";
 import { Button } from "../ui/button";
 import { ErrorNote } from "../ui/loaded";
 
@@ -14,6 +14,7 @@ export function DeleteRun({ run }: { run: RunSummary }): ReactNode {
     mutationFn: () => api(`/api/runs/${run.id}`, "DELETE"),
     onSuccess: () => client.invalidateQueries({ queryKey: ["runs"] }),
   });
+  if (useIsViewer()) return null;
   return (
     <AlertDialog.Root>
       <AlertDialog.Trigger asChild>
@@ -26,8 +27,8 @@ export function DeleteRun({ run }: { run: RunSummary }): ReactNode {
         </Button>
       </AlertDialog.Trigger>
       <AlertDialog.Portal>
-        <AlertDialog.Overlay className="fixed inset-0 bg-[#000]/35" />
-        <AlertDialog.Content className="card fixed inset-x-4 top-1/4 mx-auto max-w-sm space-y-3 p-5 shadow-xl">
+        <AlertDialog.Overlay className="overlay" />
+        <AlertDialog.Content className="card fixed inset-x-4 top-1/4 z-20 mx-auto max-w-sm space-y-3 p-5 shadow-xl">
           <AlertDialog.Title className="font-semibold">Delete this report?</AlertDialog.Title>
           <AlertDialog.Description className="text-sm text-muted">
             Links to it will stop working. This cannot be undone.

@@ -13,6 +13,7 @@ import { Button } from "../ui/button";
 import { Empty } from "../ui/empty";
 import { Loaded } from "../ui/loaded";
 import { DeleteRun } from "./delete-run";
+import { ImportReport } from "./import-report";
 
 function Run({
   run,
@@ -41,6 +42,7 @@ function Run({
           <span className="line-clamp-2 font-medium wrap-anywhere">{run.summary}</span>
           <span className="text-sm wrap-anywhere text-muted">
             {run.context} · {utc(run.startedAt)}
+            {run.ranBy && ` · by ${run.ranBy}`}
             {run.status !== "complete" && ` · ${run.status}`}
           </span>
         </span>
@@ -74,42 +76,45 @@ export function HistoryPage(): ReactNode {
     refetchInterval: 3000,
   });
   return (
-    <Loaded query={query} waiting="Reading the stored runs">
-      {({ runs }) =>
-        runs.length === 0 ? (
-          <Empty title={before ? "No older runs" : "No runs yet"}>
-            Each run is stored here, and its link works even when the cluster is gone.{" "}
-            <Link href="/" className="link">
-              Start one
-            </Link>
-            .
-          </Empty>
-        ) : (
-          <>
-            <div className="flex items-center justify-between">
-              <h1 className="text-xl font-semibold tracking-tight">Runs</h1>
-              <Button disabled={picked.length < 2} onClick={() => compare(runs)}>
-                {picked.length < 2 ? "Tick two to compare" : "Compare"}
-              </Button>
-            </div>
-            <ul className="card divide-y overflow-hidden">
-              {runs.map((run) => (
-                <Run
-                  key={run.id}
-                  run={run}
-                  picked={picked.includes(run.id)}
-                  onPick={() => pick(run.id)}
-                />
-              ))}
-            </ul>
-            {runs.length === HISTORY_PAGE && (
-              <Button onClick={() => void setBefore(runs.at(-1)?.startedAt ?? "")}>
-                Older runs
-              </Button>
-            )}
-          </>
-        )
-      }
-    </Loaded>
+    <div className="space-y-4">
+      <div className="flex flex-wrap items-center gap-1.5">
+        <h1 className="mr-auto text-xl font-semibold tracking-tight">Runs</h1>
+        <Button disabled={picked.length < 2} onClick={() => compare(query.data?.runs ?? [])}>
+          {picked.length < 2 ? "Tick two to compare" : "Compare"}
+        </Button>
+        <ImportReport />
+      </div>
+      <Loaded query={query} waiting="Reading the stored runs">
+        {({ runs }) =>
+          runs.length === 0 ? (
+            <Empty title={before ? "No older runs" : "No runs yet"}>
+              Each run is stored here, and its link works even when the cluster is gone.{" "}
+              <Link href="/" className="link">
+                Start one
+              </Link>
+              .
+            </Empty>
+          ) : (
+            <>
+              <ul className="card divide-y overflow-hidden">
+                {runs.map((run) => (
+                  <Run
+                    key={run.id}
+                    run={run}
+                    picked={picked.includes(run.id)}
+                    onPick={() => pick(run.id)}
+                  />
+                ))}
+              </ul>
+              {runs.length === HISTORY_PAGE && (
+                <Button onClick={() => void setBefore(runs.at(-1)?.startedAt ?? "")}>
+                  Older runs
+                </Button>
+              )}
+            </>
+          )
+        }
+      </Loaded>
+    </div>
   );
 }

@@ -7,8 +7,9 @@ import type { Snapshot } from "@/lib/model/snapshot";
 import { count } from "@/lib/model/words";
 import { plainNames, readPaste } from "@/lib/paste/read-paste";
 import { chooseNodes, type Choice } from "@/lib/plan/choose-nodes";
-import { useSettings, useStartRun } from "../shell/api";
+import { useIsViewer, useSettings, useStartRun } from "../shell/api";
 import { Button } from "../ui/button";
+import { Checkbox } from "../ui/checkbox";
 import { ErrorNote } from "../ui/loaded";
 import { NodePicker } from "./node-picker";
 import { PasteBox, type Asked } from "./paste-box";
@@ -53,6 +54,7 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
   const [asked, setAsked] = useState<Asked>({ paste: "", name: "", type: "" });
   const settings = useSettings(form.context).data?.effective;
   const start = useStartRun();
+  const isViewer = useIsViewer();
   const choice = choiceOf(snapshot, form.nodes);
   const chosen = choice.nodes.map(({ name }) => name);
   const sighting = plainNames(asked.paste) ? undefined : readPaste(asked.paste.slice(0, MAX_PASTE));
@@ -71,17 +73,13 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
     fresh: form.fresh,
   };
   const option = (key: "exec" | "hostNetwork" | "fresh", text: string): ReactNode => (
-    <label className="flex items-center gap-2 text-sm">
-      <input
-        type="checkbox"
-        checked={form[key]}
-        onChange={(event) => void set({ [key]: event.target.checked })}
-      />
+    <Checkbox checked={form[key]} onChange={(checked) => void set({ [key]: checked })}>
       {text}
-    </label>
+    </Checkbox>
   );
   let action = chosen.length === 0 ? "Choose a node" : `Run on ${count(chosen.length, "node")}`;
   if (like) action = "Run as this pod";
+  if (isViewer) action = "Only an operator can start a run";
 
   return (
     <form
@@ -143,7 +141,7 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
         type="submit"
         look="primary"
         className="h-9 w-full"
-        disabled={(chosen.length === 0 && !like) || start.isPending || start.isSuccess}
+        disabled={isViewer || (chosen.length === 0 && !like) || start.isPending || start.isSuccess}
       >
         <Play aria-hidden />
         {action}

@@ -90,7 +90,13 @@ function Test({ cell, commands }: { cell: Cell; commands: Commands }): ReactNode
 }
 
 /** Every test behind one square of the matrix. */
-export function CellDetails({ report }: { report: Report }): ReactNode {
+export function CellDetails({
+  report,
+  actions,
+}: {
+  report: Report;
+  actions?: ReactNode;
+}): ReactNode {
   const [id, setId] = useQueryState("cell");
   const cell = report.cells.find((each) => each.id === id);
   if (!cell) return null;
@@ -102,18 +108,19 @@ export function CellDetails({ report }: { report: Report }): ReactNode {
   return (
     <Dialog.Root open onOpenChange={() => void setId(null)}>
       <Dialog.Portal>
-        <Dialog.Overlay className="fixed inset-0 z-20 bg-[#000]/35" />
+        <Dialog.Overlay className="overlay" />
         <Dialog.Content
           aria-describedby={undefined}
           className="fixed inset-y-0 right-0 z-20 w-full max-w-xl overflow-y-auto border-l bg-card shadow-xl"
         >
-          <div className="flex items-center justify-between gap-3 px-4 py-3">
-            <Dialog.Title className="font-semibold wrap-anywhere">
+          <div className="flex items-center gap-1.5 px-4 py-3">
+            <Dialog.Title className="mr-auto font-semibold wrap-anywhere">
               {cell.node} to{" "}
               {cell.target.kind === "peer"
                 ? `the probe on ${cell.target.node}`
                 : serverName(cell.target)}
             </Dialog.Title>
+            {actions}
             <Dialog.Close asChild>
               <Button look="quiet" aria-label="Close">
                 <X aria-hidden />

@@ -4,6 +4,7 @@ import { matrixOf, type Row } from "@/lib/matrix/matrix";
 import { byName, groupBy } from "@/lib/model/lists";
 import { defaultGroupKey, groupKeys, shortKey } from "@/lib/model/nodes";
 import type { Report } from "@/lib/model/report";
+import { Checkbox } from "../ui/checkbox";
 import { Tabs } from "../ui/tabs";
 import { MatrixTable } from "./matrix-table";
 
@@ -80,14 +81,9 @@ export function MatrixPanel({ report }: { report: Report }): ReactNode {
             </select>
           </label>
         )}
-        <label className="flex items-center gap-2 whitespace-nowrap">
-          <input
-            type="checkbox"
-            checked={failing}
-            onChange={(event) => void set({ failing: event.target.checked })}
-          />
+        <Checkbox checked={failing} onChange={(checked) => void set({ failing: checked })}>
           Failing only
-        </label>
+        </Checkbox>
       </div>
     </Tabs>
   );

@@ -7,10 +7,9 @@ import { api } from "../shell/api";
 const FALLBACK_MS = 1000;
 
 /** The report, fetched again at each event of its run until that ends. */
-export function useReport(initial: Report): DefinedUseQueryResult<Report> {
-  const path = `/api/runs/${initial.id}`;
+export function useReport(initial: Report, path: string): DefinedUseQueryResult<Report> {
   const query = useQuery({
-    queryKey: ["report", initial.id],
+    queryKey: ["report", path],
     queryFn: () => api<Report>(path),
     initialData: initial,
     staleTime: Infinity,

@@ -10,7 +10,7 @@ import {
   type ContextSettings,
   type SettingsView,
 } from "@/lib/model/settings";
-import { api, useSettings, withContext } from "../shell/api";
+import { api, useIsViewer, useSettings, withContext } from "../shell/api";
 import { Button } from "../ui/button";
 import { ErrorNote, Loaded } from "../ui/loaded";
 import { State } from "../ui/state";
@@ -72,6 +72,7 @@ function SettingsForm({
   view: SettingsView;
 }): ReactNode {
   const client = useQueryClient();
+  const isViewer = useIsViewer();
   const save = useMutation({
     mutationFn: (form: FormData) => {
       const typed = Object.fromEntries([...form].filter(([, value]) => String(value).trim()));
@@ -120,8 +121,8 @@ function SettingsForm({
       </div>
       <ErrorNote error={save.error} />
       <div className="flex items-center gap-3 text-sm">
-        <Button type="submit" look="primary" disabled={save.isPending}>
-          Save
+        <Button type="submit" look="primary" disabled={isViewer || save.isPending}>
+          {isViewer ? "Only an operator can save" : "Save"}
         </Button>
         <span role="status">
           {save.isSuccess && <State tone="pass">Saved. The command uses these too.</State>}

@@ -5,30 +5,50 @@ import {
   type UseQueryResult,
 } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
+import type { Me } from "@/lib/model/access";
 import { Problem, type ProblemCode } from "@/lib/model/problem";
 import type { RunRequestInput } from "@/lib/model/request";
 import type { SettingsView } from "@/lib/model/settings";
 
 /** Calls a route of our own server. Every failure rejects with a Problem. */
-export async function api<T>(path: string, method = "GET", body?: unknown): Promise<T> {
+export async function call(path: string, method = "GET", body?: unknown): Promise<Response> {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(path, {
+    method,
+    headers,
+    body: body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => {
     throw new Problem(
       "internal",
       "The dnstriage server does not answer.",
       "Check that it is still running.",
     );
   });
-  if (response.status === 204) return undefined as T;
-  if (response.ok) return (await response.json()) as T;
-  const { error } = (await response.json()) as {
-    error: { code: ProblemCode; message: string; hint?: string };
-  };
+  if (response.ok) return response;
+  // A proxy in front of the server has error pages of its own.
+  const { error = { code: "internal", message: `The server answered ${response.status}.` } } =
+    (await response.json().catch(() => ({}))) as {
+      error?: { code: ProblemCode; message: string; hint?: string };
+    };
   throw new Problem(error.code, error.message, error.hint);
+}
+
+export async function api<T>(path: string, method?: string, body?: unknown): Promise<T> {
+  const response = await call(path, method, body);
+  return (response.status === 204 ? undefined : await response.json()) as T;
 }
 
 export function withContext(path: string, context: string | null): string {
   return context ? `${path}?${new URLSearchParams({ context })}` : path;
+}
+
+export function useMe(): Me | undefined {
+  return useQuery({ queryKey: ["me"], queryFn: () => api<Me>("/api/me"), staleTime: 60_000 }).data;
+}
+
+/** Only hides what the server would refuse. */
+export function useIsViewer(): boolean {
+  return useMe()?.role === "viewer";
 }
 
 export function useSettings(context: string | null): UseQueryResult<SettingsView> {

@@ -6,6 +6,7 @@ import Link from "next/link";
 import { usePathname, useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
+import { Account } from "./account";
 import { api, withContext } from "./api";
 
 const PAGES = [
@@ -24,7 +25,7 @@ function ContextSwitcher({ path, context }: { path: string; context: string | nu
   if (!data || data.contexts.length === 0) return null;
   const chosen = context ?? data.current;
   return (
-    <label className="flex min-w-0 items-center gap-2 text-sm text-muted sm:ml-auto">
+    <label className="flex min-w-0 items-center gap-2 text-sm text-muted">
       Context
       <select
         className="field max-w-64 min-w-0 truncate text-ink"
@@ -46,7 +47,7 @@ export function Navigation(): ReactNode {
   const [context] = useQueryState("context");
   return (
     <>
-      <nav aria-label="Pages" className="-mx-2 flex">
+      <nav aria-label="Pages" className="-mx-2 mr-auto flex">
         {PAGES.map(({ path, title, pattern }) => (
           <Link
             key={path}
@@ -65,6 +66,7 @@ export function Navigation(): ReactNode {
       {(current === "/" || current === "/settings") && (
         <ContextSwitcher path={current} context={context} />
       )}
+      <Account />
     </>
   );
 }

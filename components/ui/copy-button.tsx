@@ -7,7 +7,7 @@ export function CopyButton({
   text,
   children,
   ...rest
-}: ButtonProps & { text: () => string }): ReactNode {
+}: ButtonProps & { text: () => string | Promise<string> }): ReactNode {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     if (!copied) return;
@@ -16,7 +16,7 @@ export function CopyButton({
   }, [copied]);
 
   return (
-    <Button onClick={async () => setCopied(await copy(text()))} {...rest}>
+    <Button onClick={async () => setCopied(await copy(await text()))} {...rest}>
       {copied ? <Check aria-hidden /> : <Copy aria-hidden />}
       {children}
       <span role="status" className="sr-only">

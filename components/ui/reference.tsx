@@ -1,5 +1,4 @@
 import clsx from "clsx";
-import { useSearchParams } from "next/navigation";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import { createContext, use, useCallback, useMemo, useState, type ReactNode } from "react";
 import type { Reference } from "@/lib/model/finding";
@@ -52,7 +51,7 @@ export function FocusProvider({ children }: { children: ReactNode }): ReactNode 
 
 export function RefLink({ to, children }: { to: Reference; children: ReactNode }): ReactNode {
   const { follow } = use(FocusContext);
-  const query = new URLSearchParams(useSearchParams());
+  const query = new URLSearchParams();
   for (const [key, value] of Object.entries(parametersFor(to))) query.set(key, String(value ?? ""));
   return (
     <a

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { useSyncExternalStore, type ReactNode } from "react";
 import { duration, secondsBetween, utc } from "@/lib/model/words";
 
 /** Counted from the moment of the Snapshot, so that a stored report reads the same next month. */
@@ -8,4 +8,35 @@ export function Ago({ time, now }: { time: string; now: string }): ReactNode {
       {duration(secondsBetween(time, now))} ago
     </time>
   );
+}
+
+const never = (): (() => void) => () => {};
+
+/** A time in UTC and, where that differs, in the reader's own zone, which the server cannot know. */
+export function Moment({ time }: { time: string }): ReactNode {
+  const local = useSyncExternalStore(
+    never,
+    () => localTime(time),
+    () => undefined,
+  );
+  return (
+    <time dateTime={time}>
+      {utc(time)}
+      {local && ` (${local})`}
+    </time>
+  );
+}
+
+function localTime(time: string): string | undefined {
+  const date = new Date(time);
+  if (date.getTimezoneOffset() === 0) return undefined;
+  const day =
+    date.getDate() === date.getUTCDate() ? {} : ({ day: "numeric", month: "short" } as const);
+  return date.toLocaleString(undefined, {
+    ...day,
+    hour: "2-digit",
+    minute: "2-digit",
+    hourCycle: "h23",
+    timeZoneName: "short",
+  });
 }

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { join } from "node:path";
 import { bundleAgent, bundleCommand } from "./bundle";
 import { buildDashboard } from "./dashboard";
+import { buildViewer } from "./viewer";
 
 const SOURCES = [
   "app",
@@ -33,10 +34,10 @@ function fingerprint(): string {
 const sources = fingerprint();
 if (process.argv.includes("--without-dashboard")) {
   rmSync(STAMP, { force: true });
-  await Promise.all([bundleAgent(), bundleCommand()]);
+  await Promise.all([bundleAgent(), bundleCommand(), buildViewer()]);
 } else if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== sources) {
   rmSync("dist", { recursive: true, force: true });
-  await Promise.all([bundleAgent(), bundleCommand()]);
+  await Promise.all([bundleAgent(), bundleCommand(), buildViewer()]);
   buildDashboard();
   writeFileSync(STAMP, sources);
 }

@@ -14,15 +14,17 @@ export async function bundleAgent(): Promise<void> {
 
 export async function bundleCommand(): Promise<void> {
   await build({
-    entryPoints: ["lib/cli/main.ts"],
-    outfile: "dist/cli.mjs",
+    entryPoints: { cli: "lib/cli/main.ts" },
+    outdir: "dist",
+    outExtension: { ".js": ".mjs" },
+    splitting: true,
     bundle: true,
     minifyWhitespace: true,
     minifySyntax: true,
     platform: "node",
     format: "esm",
     target: "node20",
-    external: ["libsql"],
+    external: ["libsql", "pg-native"],
     banner: {
       // The bundled CommonJS packages need `require` for Node's own modules.
       js: `#!/usr/bin/env node

@@ -79,7 +79,9 @@ test("an isolated group shows in the browser, and its link outlives the fault, t
   );
   const link = await copied(page, "Copy link");
   expect(link).toMatch(/\/r\/[0-9a-f]{32}$/);
+  await page.getByRole("button", { name: "Share" }).click();
   expect(await copied(page, "Copy as Markdown")).toContain("| node3 | ✕ timeout | ✕ timeout |");
+  await page.keyboard.press("Escape");
 
   await page.getByRole("button", { name: "Evidence" }).click();
   await page.getByRole("link", { name: "Open the cell" }).first().click();
@@ -120,7 +122,7 @@ test("an isolated group shows in the browser, and its link outlives the fault, t
   await stranger.getByRole("link", { name: "Runs" }).click();
   await stranger.getByRole("button", { name: "Delete the report" }).click();
   await stranger.getByRole("button", { name: "Delete", exact: true }).click();
-  await expect(stranger.getByRole("heading")).toHaveText("No runs yet");
+  await expect(stranger.getByRole("heading", { name: "No runs yet" })).toBeVisible();
   expect((await stranger.goto(later.url + path)).status()).toBe(404);
   await stranger.close();
 });

@@ -1,25 +1,11 @@
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { exec, ROOT } from "../support/lab";
+import { NPM_ENV, packed } from "../support/package";
 import { verdict } from "../support/pages";
 import { expect, test } from "../support/product";
 
 test.setTimeout(600_000);
-
-/** Without the variables of the `npm test` that started us, which point at the checkout. */
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name),
-  ),
-);
-
-async function packed(dir) {
-  const { stdout } = await exec("npm", ["pack", "--silent", "--pack-destination", dir], {
-    cwd: ROOT,
-    env,
-  });
-  return join(dir, stdout.trim());
-}
 
 /** A repository of the working tree, with a .env file that must not reach the package. */
 async function gitUrl(dir) {
@@ -50,7 +36,7 @@ for (const [name, source] of [
     const cwd = join(product.dir, "project");
     mkdirSync(cwd);
     writeFileSync(join(cwd, "package.json"), "{}");
-    await exec("npm", ["install", await source(product.dir)], { cwd, env });
+    await exec("npm", ["install", await source(product.dir)], { cwd, env: NPM_ENV });
     const files = readdirSync(join(cwd, "node_modules/dnstriage"), { recursive: true });
     expect(files.filter((file) => /(^|\/)\.env/.test(file))).toEqual([]);
 

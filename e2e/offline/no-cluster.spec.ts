@@ -1,16 +1,11 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer, get } from "node:http";
+import { get } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "../support/product";
-
-const NONE = { KUBECONFIG: "" };
+import { expect, freePort, NO_CLUSTER, test } from "../support/product";
 
 async function kubeconfigOfClosedPort(dir) {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const cluster = { server: `https://127.0.0.1:${server.address().port}` };
-  await once(server.close(), "close");
+  const cluster = { server: `https://127.0.0.1:${await freePort()}` };
   const config = {
     "current-context": "gone",
     contexts: [{ name: "gone", context: { cluster: "gone", user: "me" } }],
@@ -22,7 +17,7 @@ async function kubeconfigOfClosedPort(dir) {
 }
 
 for (const [name, environment, words] of [
-  ["no kubeconfig", () => NONE, /No kubeconfig was found.*--kubeconfig FILE/s],
+  ["no kubeconfig", () => NO_CLUSTER, /No kubeconfig was found.*--kubeconfig FILE/s],
   [
     "an unreachable API server",
     kubeconfigOfClosedPort,
@@ -45,7 +40,7 @@ for (const [name, environment, words] of [
 test("it listens on loopback, and refuses foreign hosts and cross-origin writes", async ({
   product,
 }) => {
-  const { url } = await product.serve([], NONE);
+  const { url } = await product.serve([], NO_CLUSTER);
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:/);
   for (const path of ["/", "/api/runs", "/icon.svg"]) {
     const [response] = await once(
@@ -63,7 +58,7 @@ test("it listens on loopback, and refuses foreign hosts and cross-origin writes"
 });
 
 test("bad requests get an error in the one format", async ({ product }) => {
-  const { url } = await product.serve([], NONE);
+  const { url } = await product.serve([], NO_CLUSTER);
   for (const [method, path, body, status, message] of [
     ["POST", "/api/runs", "{", 400, "not valid JSON"],
     ["POST", "/api/runs", '\uFEFF{"names": ["a b"]}', 400, '"a b" cannot be looked up'],
@@ -83,17 +78,20 @@ test("bad requests get an error in the one format", async ({ product }) => {
 test("bad flags, a taken port and an unwritable data directory exit 2 with the reason", async ({
   product,
 }) => {
-  const { port } = new URL((await product.serve([], NONE)).url);
+  const { port } = new URL((await product.serve([], NO_CLUSTER)).url);
   writeFileSync(join(product.dir, "file"), "");
   for (const [args, env, message] of [
     [["run", "--nope"], {}, "unknown option"],
     [["rnu"], {}, "no command rnu"],
     [["run"], { DNSTRIAGE_NAMESPACE: "a/b" }, "not a namespace's name"],
+    [["--host", "0.0.0.0"], {}, "needs sign-in"],
+    [["--retention", "soon"], {}, "as in 12h or 30d"],
+    [["run"], { DATABASE_URL: "mysql://localhost" }, "must start with postgres://"],
     [["--port", "http"], {}, "a port is a number"],
     [[], { DNSTRIAGE_PORT: port }, "EADDRINUSE"],
     [["run", "--data-dir", "file/below"], {}, "--data-dir"],
   ]) {
-    expect(await product.cli(args, { ...NONE, ...env })).toMatchObject({
+    expect(await product.cli(args, { ...NO_CLUSTER, ...env })).toMatchObject({
       code: 2,
       stderr: expect.stringContaining(message),
     });

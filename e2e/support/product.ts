@@ -1,12 +1,24 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import { ADMIN, lab, ROOT } from "./lab";
 
 const BUILT = [process.execPath, join(ROOT, "dist/cli.mjs")];
+
+export const TOKEN = "the-token-of-the-tests";
+export const NO_CLUSTER = { KUBECONFIG: "" };
+
+export async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
 
 /** The built command, with a data directory of its own. */
 class Product {
@@ -48,15 +60,17 @@ class Product {
     const server = this.start(["serve", "--port", "0", ...args], env);
     await expect.poll(() => server.stdout + server.stderr).toContain("ready at");
     server.url = /http:\S+/.exec(server.stdout)[0];
-    server.get = async (path) => (await fetch(server.url + path)).json();
+    const headers = env.DNSTRIAGE_TOKEN ? { authorization: `Bearer ${env.DNSTRIAGE_TOKEN}` } : {};
+    server.fetch = (path, options) => fetch(server.url + path, { headers, ...options });
+    server.get = async (path) => (await server.fetch(path)).json();
     server.post = (path, body) =>
-      fetch(server.url + path, { method: "POST", body: JSON.stringify(body) });
+      server.fetch(path, { method: "POST", body: JSON.stringify(body) });
+    server.create = async (path, body) => (await server.post(path, body)).json();
     server.finished = async (id) => {
-      await (await fetch(`${server.url}/api/runs/${id}/events`)).text();
+      await (await server.fetch(`/api/runs/${id}/events`)).text();
       return server.get(`/api/runs/${id}`);
     };
-    server.run = async (body = {}) =>
-      server.finished((await (await server.post("/api/runs", body)).json()).id);
+    server.run = async (body = {}) => server.finished((await server.create("/api/runs", body)).id);
     return server;
   }
 }
@@ -67,7 +81,7 @@ export const test = base.extend({
   product: async ({}, use) => {
     const product = new Product();
     await use(product);
-    await Promise.all(product.started.map((run) => run.stop()));
+    await Promise.all(product.started.map((run) => run.stop("SIGINT")));
     rmSync(product.dir, { recursive: true });
   },
   /** The lab, healed after the test. */

@@ -51,7 +51,8 @@ test.each([
   ],
   ["a sandboxed frame's write", "PUT", { host: LOCAL, origin: "null" }, "cross_origin"],
 ])("%s", (_name, method, headers, code) => {
-  const check = () => checkOrigin(method, headers, new URL("https://dns.example.org"));
+  const check = () =>
+    checkOrigin(method, headers, { publicUrl: new URL("https://dns.example.org"), signIn: false });
   if (code) expect(check).toThrow(expect.objectContaining({ code }));
   else expect(check).not.toThrow();
 });

@@ -1,28 +1,35 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { isLoopback } from "@/lib/model/address";
+import { isAddress, isLocalHost, withoutBrackets } from "@/lib/model/address";
 import { Problem } from "@/lib/model/problem";
 
 function urlOf(text: string): URL | undefined {
   return URL.canParse(text) ? new URL(text) : undefined;
 }
 
-/** Any other name may be an attacker's, pointed at this machine by DNS rebinding. */
-function isOurs({ hostname }: URL, publicUrl: URL | undefined): boolean {
+export interface Site {
+  publicUrl?: URL;
+  signIn: boolean;
+}
+
+/**
+ * Any other name may be an attacker's, pointed at this machine by DNS rebinding. That gains nothing
+ * against sign-in, where kubelets ask by address, and scripts by whatever name reaches us.
+ */
+function isOurs(
+  { hostname }: URL,
+  headers: IncomingHttpHeaders,
+  { publicUrl, signIn }: Site,
+): boolean {
+  if (isLocalHost(hostname) || hostname === publicUrl?.hostname) return true;
   return (
-    hostname === "localhost" ||
-    isLoopback(hostname.replace(/^\[|\]$/g, "")) ||
-    hostname === publicUrl?.hostname
+    signIn && (!publicUrl || isAddress(withoutBrackets(hostname)) || "authorization" in headers)
   );
 }
 
 /** Refuses a request that another site made the user's browser send. */
-export function checkOrigin(
-  method: string,
-  headers: IncomingHttpHeaders,
-  publicUrl: URL | undefined,
-): void {
+export function checkOrigin(method: string, headers: IncomingHttpHeaders, site: Site): void {
   const host = urlOf(`http://${headers.host ?? ""}`);
-  if (!host || !isOurs(host, publicUrl)) {
+  if (!host || !isOurs(host, headers, site)) {
     throw new Problem(
       "forbidden_host",
       "This server does not answer under that host name.",
@@ -34,9 +41,10 @@ export function checkOrigin(
   // Scripts send neither header. Browsers always send one of them on a write.
   const origin = headers.origin === undefined ? host : urlOf(headers.origin);
   const sameOrigin =
-    origin?.host === host.host || (origin !== undefined && origin.origin === publicUrl?.origin);
-  const site = headers["sec-fetch-site"] ?? "none";
-  if (!sameOrigin || (site !== "same-origin" && site !== "none")) {
+    origin?.host === host.host ||
+    (origin !== undefined && origin.origin === site.publicUrl?.origin);
+  const from = headers["sec-fetch-site"] ?? "none";
+  if (!sameOrigin || (from !== "same-origin" && from !== "none")) {
     throw new Problem("cross_origin", "A page from another origin may not change anything here.");
   }
 }

@@ -1,7 +1,8 @@
 import { compare as compareReports, type Comparison } from "@/lib/compare/compare";
 import { utc } from "@/lib/model/words";
 import { squareText } from "@/lib/share/table";
-import { openRuntime, type Flags } from "./options";
+import { withRuntime, type Flags } from "./options";
+import { storedReport } from "./report-source";
 import { plain, print } from "./terminal";
 
 const SIGNS = { removed: "-", added: "+", same: " " };
@@ -44,26 +45,18 @@ function render({
   ].join("\n");
 }
 
-/** A report's id, also from its link. */
-function idIn(text: string): string {
-  return /[0-9a-f]{32}/.exec(text.toLowerCase())?.[0] ?? text;
-}
-
 export async function compare(
   flags: Flags,
   before: string,
   after: string,
   json: boolean,
 ): Promise<number> {
-  const runtime = await openRuntime(flags);
-  try {
+  return withRuntime(flags, async (runtime) => {
     const comparison = compareReports(
-      await runtime.reports.get(idIn(before)),
-      await runtime.reports.get(idIn(after)),
+      await storedReport(runtime, before),
+      await storedReport(runtime, after),
     );
     await print(json ? `${JSON.stringify(comparison, null, 2)}\n` : plain(render(comparison)));
     return 0;
-  } finally {
-    await runtime.close();
-  }
+  });
 }

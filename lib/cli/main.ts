@@ -3,10 +3,12 @@ import { version } from "@/package.json";
 import { compare } from "./compare";
 import { manifest } from "./manifest";
 import { setting, withCommonOptions, type Flags } from "./options";
+import { publish } from "./publish";
 import { COULD_NOT_RUN, run } from "./run";
 import type { RunFlags } from "./run-request";
-import { serve } from "./serve";
+
 import { printProblem } from "./terminal";
+import { exportReport, importReport } from "./transfer";
 
 /** For a flag that may be repeated, or hold a list: `--node a --node b,c`. */
 function collect(value: string, earlier: string[] = []): string[] {
@@ -24,12 +26,28 @@ program
   .description("serve the dashboard (the default)")
   .addOption(setting("--port <port>", "port to listen on").default("3000"))
   .addOption(setting("--host <address>", "address to listen on").default("127.0.0.1"))
+  .addOption(setting("--share-links [true|false]", "allow links for people with no account"))
+  .addOption(
+    setting("--retention <duration>", "delete older reports, such as 30d (default: keep all)"),
+  )
+  .addOption(setting("--oidc-issuer <url>", "sign people in with this OpenID provider"))
+  .addOption(setting("--oidc-client-id <id>", "its secret is DNSTRIAGE_OIDC_CLIENT_SECRET"))
+  .addOption(setting("--oidc-scopes <scopes>", "(default: openid profile email groups)"))
+  .addOption(
+    setting("--oidc-groups-claim <claim>", "the claim that lists groups (default: groups)"),
+  )
+  .addOption(setting("--operator-groups <a,b>", "groups that may start runs; * for everyone"))
+  .addOption(setting("--viewer-groups <a,b>", "groups that may only read; * for everyone"))
+  .addOption(setting("--trust-proxy [true|false]", "take clients' addresses from X-Forwarded-For"))
+  .addOption(setting("--log-level <level>", "debug, info, warn or error"))
   .addOption(new Option("--dev").hideHelp())
   .allowExcessArguments()
   .action(async (_own, command: Command) => {
     // As the default, it also gets a misspelt command.
     if (command.args.length > 0)
       command.error(`dnstriage: there is no command ${command.args[0]}. See --help.`);
+    // The other commands start sooner without the web server.
+    const { serve } = await import("./serve");
     process.exit(await serve(command.optsWithGlobals<Flags>()));
   });
 
@@ -75,6 +93,34 @@ program
   .option("--json", "print the comparison as JSON")
   .action(async (before: string, after: string, own: RunFlags, command: Command) =>
     process.exit(await compare(command.optsWithGlobals<Flags>(), before, after, own.json ?? false)),
+  );
+
+program
+  .command("export")
+  .description("print a stored report as one HTML file, JSON, Slack markup or Markdown")
+  .argument("[report]", "its id or link (default: the newest)")
+  .option("--format <format>", "html, json, slack or markdown", "html")
+  .option("--mask", "replace names and addresses")
+  .option("--no-logs", "leave raw logs out")
+  .action(async (report: string | undefined, _own, command: Command) =>
+    process.exit(await exportReport(command.optsWithGlobals<Flags>(), report)),
+  );
+
+program
+  .command("import")
+  .description("store a report from its JSON, and print its link")
+  .argument("<file>", '"-" reads input')
+  .action(async (file: string, _own, command: Command) =>
+    process.exit(await importReport(command.optsWithGlobals<Flags>(), file)),
+  );
+
+program
+  .command("publish")
+  .description("send a report to a team's server, with DNSTRIAGE_TOKEN, and print its link")
+  .argument("[report]", 'its id or link, a JSON file, or "-" for input (default: the newest)')
+  .addOption(setting("--to <url>", "the team's server"))
+  .action(async (report: string | undefined, _own, command: Command) =>
+    process.exit(await publish(command.optsWithGlobals<Flags>(), report)),
   );
 
 program

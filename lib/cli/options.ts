@@ -18,6 +18,11 @@ export function setting(flags: string, description: string): Option {
   return option.env(`DNSTRIAGE_${option.name().toUpperCase().replaceAll("-", "_")}`);
 }
 
+/** The page that an HTML export is made from. */
+export function readViewer(): string {
+  return readFileSync(join(DIST, "viewer.html"), "utf8");
+}
+
 export function withCommonOptions(command: Command): Command {
   const options = [
     setting("--kubeconfig <file>", "kubeconfig file (default: $KUBECONFIG or ~/.kube/config)"),
@@ -53,9 +58,9 @@ function readOverlay(file: string): string {
 }
 
 /** The flags among `keys` that were given. An empty variable counts as unset. */
-function given(flags: Flags, keys: string[]): Flags {
+export function given(flags: Flags, keys = Object.keys(flags)): Flags {
   return Object.fromEntries(
-    keys.filter((key) => flags[key]?.trim()).map((key) => [key, flags[key]]),
+    keys.filter((key) => String(flags[key] ?? "").trim()).map((key) => [key, flags[key]]),
   );
 }
 
@@ -69,13 +74,35 @@ export function publicUrlOf({ publicUrl }: Flags): URL | undefined {
   );
 }
 
-export function openRuntime(flags: Flags): Promise<Runtime> {
+/** What links start with, where no request says so. */
+export function originOf(flags: Flags): string {
+  return publicUrlOf(flags)?.origin ?? `http://127.0.0.1:${process.env.DNSTRIAGE_PORT || 3000}`;
+}
+
+/** Opens the runtime for one command, and leaves nothing behind. */
+export async function withRuntime<T>(
+  flags: Flags,
+  use: (runtime: Runtime) => Promise<T>,
+  shareLinks = false,
+): Promise<T> {
+  const runtime = await openRuntime(flags, shareLinks);
+  try {
+    return await use(runtime);
+  } finally {
+    await runtime.close();
+  }
+}
+
+function openRuntime(flags: Flags, shareLinks: boolean): Promise<Runtime> {
   const fixed = given(flags, Object.keys(ContextSettings.shape));
   if (fixed.overlay) fixed.overlay = readOverlay(fixed.overlay);
   return Runtime.open({
     kubeconfig: flags.kubeconfig ? resolve(flags.kubeconfig) : undefined,
     context: flags.context?.trim() || undefined,
     dataDir: resolve(flags.dataDir || envPaths("dnstriage", { suffix: "" }).data),
+    databaseUrl:
+      (process.env.DNSTRIAGE_DATABASE_URL || process.env.DATABASE_URL)?.trim() || undefined,
+    shareLinks,
     fixed: parseInput(ContextSettings, fixed),
     budgets: parseInput(Budgets, given(flags, Object.keys(Budgets.shape))),
     agentSource: readFileSync(join(DIST, "agent.cjs"), "utf8"),

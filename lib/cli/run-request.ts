@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { parseInput } from "@/lib/model/parse";
 import { messageOf, Problem } from "@/lib/model/problem";
 import { RunRequest } from "@/lib/model/request";
+import { secondsIn } from "@/lib/model/words";
 import type { Flags } from "./options";
 
 export interface RunFlags {
@@ -11,15 +12,6 @@ export interface RunFlags {
   json?: boolean;
   exec?: boolean;
   hostNetwork?: boolean;
-}
-
-/** `90`, `60s`, `15m` or `1h30m`. Anything else gives NaN, which the request refuses. */
-export function secondsIn(typed: string): number {
-  const [whole, hours = 0, minutes = 0, seconds = 0] =
-    /^(?:([\d.]+)h)?(?:([\d.]+)m(?:in)?)?(?:(\d+)s?)?$/.exec(
-      typed.replace(/\s/g, "").toLowerCase(),
-    ) ?? [];
-  return whole ? Math.round(Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) : NaN;
 }
 
 function readPasted(file: string): Promise<string> {

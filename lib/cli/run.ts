@@ -1,5 +1,5 @@
 import type { Report } from "@/lib/model/report";
-import { openRuntime, publicUrlOf, type Flags } from "./options";
+import { originOf, withRuntime, type Flags } from "./options";
 import { ProgressPrinter } from "./progress";
 import { renderReport } from "./render-report";
 import { requestOf, type RunFlags } from "./run-request";
@@ -16,11 +16,10 @@ function exitCodeOf({ status, verdict }: Report): number {
 export async function run(flags: Flags, own: RunFlags): Promise<number> {
   const request = await requestOf(flags, own);
   const stop = stopRequested();
-  const base = publicUrlOf(flags) ?? `http://127.0.0.1:${process.env.DNSTRIAGE_PORT || 3000}`;
-  const runtime = await openRuntime(flags);
-  try {
+  const origin = originOf(flags);
+  return withRuntime(flags, async (runtime) => {
     const started = await Promise.race([runtime.runner.start(request), stop]);
-    if (!started) return COULD_NOT_RUN;
+    if (typeof started === "string") return COULD_NOT_RUN;
     stop.then(() => runtime.runner.cancel(started.id)).catch(() => {});
 
     const progress = new ProgressPrinter(process.stderr);
@@ -29,7 +28,7 @@ export async function run(flags: Flags, own: RunFlags): Promise<number> {
     };
     const [report] = await Promise.all([started.finished, follow()]);
 
-    const url = new URL(`/r/${report.id}`, base).href;
+    const url = `${origin}/r/${report.id}`;
     const width = process.stdout.columns || 120;
     await print(
       own.json
@@ -37,7 +36,5 @@ export async function run(flags: Flags, own: RunFlags): Promise<number> {
         : renderReport(report, url, coloursFor(process.stdout), width),
     );
     return exitCodeOf(report);
-  } finally {
-    await runtime.close();
-  }
+  });
 }

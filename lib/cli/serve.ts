@@ -1,54 +1,78 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { once } from "node:events";
 import { join } from "node:path";
-import { z } from "zod";
-import { hostPort, isLoopback } from "@/lib/model/address";
-import { parseInput } from "@/lib/model/parse";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SignIn } from "@/lib/auth/sign-in";
+import { hostPort, isLocalHost } from "@/lib/model/address";
+import type { Runtime } from "@/lib/runs/runtime";
 import { loadDashboard } from "@/lib/server/dashboard";
-import { setHost } from "@/lib/server/host";
+import { Gate } from "@/lib/server/gate";
+import { setHost, type Host } from "@/lib/server/host";
 import { listen } from "@/lib/server/listen";
-import { DIST, openRuntime, publicUrlOf, type Flags } from "./options";
+import { Monitor } from "@/lib/server/monitor";
+import { DIST, readViewer, withRuntime, type Flags } from "./options";
+import { serveOptionsOf, type ServeOptions } from "./serve-options";
 import { stopRequested } from "./signals";
-import { printProblem } from "./terminal";
 
-const PORT_RANGE = "a port is a number from 0 to 65535";
-const Listen = z.object({
-  host: z
-    .string()
-    .trim()
-    .transform((host) => host || "127.0.0.1"),
-  port: z.coerce.number(PORT_RANGE).int(PORT_RANGE).min(0, PORT_RANGE).max(65_535, PORT_RANGE),
-  dev: z.boolean().default(false),
-});
+/** With the clean-up after it, this fits in the 30 s that Kubernetes gives a pod. */
+const GRACE_MS = 15_000;
+const RETENTION_SWEEP_MS = 3600_000;
+
+function applyRetention({ runtime, monitor }: Host, seconds: number): void {
+  const sweep = (): void =>
+    void runtime.reports.deleteOlderThan(seconds).catch((error: unknown) => monitor.failed(error));
+  sweep();
+  setInterval(sweep, RETENTION_SWEEP_MS).unref();
+}
+
+async function serveUntil(
+  stop: Promise<NodeJS.Signals>,
+  runtime: Runtime,
+  options: ServeOptions,
+): Promise<void> {
+  const { publicUrl, dev } = options;
+  const signIn = new SignIn(options.signIn, runtime.sessions);
+  const level = options.logLevel ?? (signIn.isOn ? "info" : "warn");
+  const monitor = new Monitor(level, () => runtime.runner.running);
+  const host: Host = {
+    runtime,
+    signIn,
+    monitor,
+    publicUrl,
+    callers: new AsyncLocalStorage(),
+    viewer: readViewer,
+  };
+  setHost(host);
+
+  const dir = join(DIST, dev ? ".." : "dashboard");
+  const { server, port } = await listen(options, new Gate(signIn, options), host, (bound) =>
+    loadDashboard(dir, dev, bound),
+  );
+  const everywhere = options.host === "0.0.0.0" || options.host === "::";
+  const address =
+    publicUrl?.origin ?? `http://${hostPort(everywhere ? "127.0.0.1" : options.host, port)}`;
+  console.log(`dnstriage is ready at ${address}`);
+  if (publicUrl && !isLocalHost(publicUrl.hostname) && !signIn.isOn)
+    console.error(
+      `Warning: there is no sign-in. Whatever serves ${address} must keep strangers out.`,
+    );
+  if (options.retention) applyRetention(host, options.retention);
+  // The page says the same, and works again as soon as the cause is gone.
+  runtime
+    .sweep()
+    .then(() => runtime.cluster())
+    .catch((error: unknown) => monitor.failed(error));
+
+  const signal = await stop;
+  monitor.say("shutting down");
+  // A person at the keyboard wants it to end now. A supervisor can wait for runs under way.
+  await runtime.runner.close(signal === "SIGTERM" ? GRACE_MS : 0);
+  await Promise.race([once(server.close(), "close"), sleep(500)]);
+}
 
 export async function serve(flags: Flags): Promise<number> {
   const stop = stopRequested();
-  const options = { ...parseInput(Listen, flags), publicUrl: publicUrlOf(flags) };
-  const runtime = await openRuntime(flags);
-  try {
-    setHost({ runtime, publicUrl: options.publicUrl });
-    const dir = options.dev ? join(DIST, "..") : join(DIST, "dashboard");
-    const { server, port } = await listen(options, (bound) =>
-      loadDashboard(dir, options.dev, bound),
-    );
-
-    const local = options.host === "localhost" || isLoopback(options.host);
-    const address =
-      options.publicUrl?.origin ?? `http://${hostPort(local ? options.host : "127.0.0.1", port)}`;
-    console.log(`dnstriage is ready at ${address}`);
-    if (!local) {
-      console.error(
-        `Warning: there is no sign-in. Whoever reaches ${options.host} can start probe pods with your credentials.`,
-      );
-    }
-    // The page says the same, and works again as soon as the cause is gone.
-    runtime
-      .sweep()
-      .then(() => runtime.cluster())
-      .catch(printProblem);
-
-    await stop;
-    server.close();
-  } finally {
-    await runtime.close();
-  }
+  const options = serveOptionsOf(flags);
+  await withRuntime(flags, (runtime) => serveUntil(stop, runtime, options), options.shareLinks);
   return 0;
 }

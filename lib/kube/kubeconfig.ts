@@ -22,11 +22,27 @@ function readFile(file: string): KubeConfig {
   return config;
 }
 
+const SERVICE_ACCOUNT_TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token";
+
+/** In a pod, the kubelet gives the API server by address, so this works while cluster DNS is down. */
+function fromServiceAccount(name: string): KubeConfig {
+  const config = new KubeConfig();
+  config.loadFromCluster();
+  config.contexts = config.contexts.map((context) => ({ ...context, name }));
+  config.setCurrentContext(name);
+  return config;
+}
+
 /** Finds and merges kubeconfig files as kubectl does: the first to set a name wins. */
-export function loadKubeconfig(explicitFile: string | undefined): KubeConfig {
+export function loadKubeconfig(
+  explicitFile: string | undefined,
+  nameInCluster = "in-cluster",
+): KubeConfig {
   const fromEnvironment = process.env.KUBECONFIG || join(homedir(), ".kube", "config");
   const wanted = explicitFile ? [explicitFile] : unique(fromEnvironment.split(delimiter));
   const files = wanted.filter((file) => existsSync(file)).map(readFile);
+  const inPod = process.env.KUBERNETES_SERVICE_HOST && existsSync(SERVICE_ACCOUNT_TOKEN);
+  if (files.length === 0 && inPod && !explicitFile) return fromServiceAccount(nameInCluster);
   if (files.length === 0) {
     throw new Problem(
       "no_kubeconfig",

@@ -90,3 +90,10 @@ export function squareOf(cells: Cell[]): Square {
     );
   return { state, label: labelOf(state, cells), counts, cells };
 }
+
+/** The state of several squares drawn as one. Undefined if there are none. */
+export function worstOf(states: SquareState[]): SquareState | undefined {
+  if (states.includes("fail") && states.includes("pass")) return "partial";
+  const worstFirst: SquareState[] = ["partial", "fail", "overdue", "pending", "pass", "untested"];
+  return worstFirst.find((state) => states.includes(state));
+}

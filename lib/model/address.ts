@@ -47,3 +47,12 @@ export function reverseName(address: string): string {
   const nibbles = bytes.flatMap((byte) => [...byte.toString(16).padStart(2, "0")]);
   return `${nibbles.reverse().join(".")}.ip6.arpa`;
 }
+
+/** Whether a URL's host name means this machine. */
+export function isLocalHost(hostname: string): boolean {
+  return hostname === "localhost" || isLoopback(withoutBrackets(hostname));
+}
+
+export function withoutBrackets(hostname: string): string {
+  return hostname.replace(/^\[|\]$/g, "");
+}

@@ -54,6 +54,10 @@ export const Report = z.object({
   context: z.string(),
   startedAt: z.string(),
   finishedAt: z.string().optional(),
+  /** Who started it, on a server with sign-in. */
+  ranBy: z.string().optional(),
+  /** Set when the report was made elsewhere, so that this server cannot vouch for it. */
+  imported: z.object({ at: z.string(), by: z.string().optional() }).optional(),
   request: z.object({
     nodes: z.array(z.string()),
     selector: z.string().optional(),
@@ -95,7 +99,7 @@ export const HISTORY_PAGE = 50;
 /** A line of the history page. */
 export type RunSummary = Pick<
   Report,
-  "id" | "status" | "verdict" | "summary" | "context" | "startedAt"
+  "id" | "status" | "verdict" | "summary" | "context" | "startedAt" | "ranBy"
 >;
 
 /** The data of one server-sent event. */

@@ -37,3 +37,13 @@ export function utc(time: string): string {
 export function labelList(labels: Record<string, string>): string[] {
   return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 }
+
+/** Reads `90`, `60s`, `15m`, `1h30m` or `30d`. Anything else gives NaN. */
+export function secondsIn(typed: string): number {
+  const [whole, days = 0, hours = 0, minutes = 0, seconds = 0] =
+    /^(?:([\d.]+)d)?(?:([\d.]+)h)?(?:([\d.]+)m(?:in)?)?(?:(\d+)s?)?$/.exec(
+      typed.replace(/\s/g, "").toLowerCase(),
+    ) ?? [];
+  const total = ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
+  return whole ? Math.round(total) : NaN;
+}

@@ -30,7 +30,7 @@ export class Contexts {
   }
 
   list(): { contexts: string[]; current: string } {
-    const config = loadKubeconfig(this.options.kubeconfig);
+    const config = loadKubeconfig(this.options.kubeconfig, this.options.context);
     return {
       contexts: config.contexts.map(({ name }) => name),
       current: this.options.context ?? config.currentContext,
@@ -40,7 +40,7 @@ export class Contexts {
   /** The kubeconfig is read each time, so that signing in again needs no restart. */
   connection(name?: string): Connection {
     const config = selectContext(
-      loadKubeconfig(this.options.kubeconfig),
+      loadKubeconfig(this.options.kubeconfig, this.options.context),
       name || this.options.context,
     );
     const key = JSON.stringify([

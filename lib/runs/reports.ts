@@ -1,11 +1,14 @@
 import { EventEmitter } from "node:events";
+import { LRUCache } from "lru-cache";
 import { Problem } from "@/lib/model/problem";
 import { HISTORY_PAGE, type Report, type RunSummary } from "@/lib/model/report";
+import { importedReport } from "@/lib/share/import";
 import { HEARTBEAT_EXPIRY_MS, type RunStore } from "@/lib/store/run-store";
 import { conclude } from "./conclude";
 
 /** How soon a run of another process is seen to move. Our own runs wake their followers. */
 const POLL_MS = 250;
+const MAX_CACHED_CELLS = 20_000;
 
 function notFound(): Problem {
   return new Problem(
@@ -18,6 +21,16 @@ function notFound(): Problem {
 /** Reads stored reports, whichever process wrote them. */
 export class Reports {
   private readonly changes = new EventEmitter().setMaxListeners(0);
+  /** By id and revision, so that fifty viewers of one run cost one read. Sized in cells. */
+  private readonly parsed = new LRUCache<string, Report, string>({
+    maxSize: MAX_CACHED_CELLS,
+    sizeCalculation: ({ cells, snapshot }) =>
+      Math.min(MAX_CACHED_CELLS, 1000 + cells.length + snapshot.nodes.length),
+    ttl: 60_000,
+    ttlAutopurge: true,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context: id }) => this.store.get(id),
+  });
 
   constructor(
     private readonly store: RunStore,
@@ -29,8 +42,7 @@ export class Reports {
   }
 
   async get(id: string): Promise<Report> {
-    await this.revision(id);
-    const report = await this.store.get(id);
+    const report = await this.parsed.fetch(`${id} ${await this.revision(id)}`, { context: id });
     if (!report) throw notFound();
     return report;
   }
@@ -41,6 +53,17 @@ export class Reports {
     );
     await Promise.allSettled(running.map(({ id }) => this.revision(id)));
     return this.store.list(HISTORY_PAGE, before);
+  }
+
+  /** Stores a report that was made elsewhere, and gives its id here. */
+  async import(json: unknown, by?: string): Promise<string> {
+    const report = importedReport(json, by);
+    await this.store.create(report, "import");
+    return report.id;
+  }
+
+  deleteOlderThan(seconds: number): Promise<void> {
+    return this.store.deleteBefore(new Date(Date.now() - seconds * 1000).toISOString());
   }
 
   async delete(id: string): Promise<void> {

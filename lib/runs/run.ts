@@ -24,6 +24,8 @@ export class Run {
   private readonly controller = new AbortController();
   private ending: Parameters<typeof conclude>[1] = "complete";
   private saving?: NodeJS.Timeout;
+  private unsaved = false;
+  private ended = false;
 
   constructor(
     report: Report,
@@ -34,6 +36,10 @@ export class Run {
     setMaxListeners(0, this.controller.signal);
     this.live = new LiveReport(report, () => this.saveSoon());
     this.finished = this.execute(order);
+  }
+
+  get isWatch(): boolean {
+    return this.live.report.request.watchSeconds !== undefined;
   }
 
   stop(ending: Run["ending"]): void {
@@ -68,6 +74,7 @@ export class Run {
       await store.update(report);
       return report;
     } finally {
+      this.ended = true;
       clearTimeout(deadline);
       clearInterval(heartbeat);
       clearTimeout(this.saving);
@@ -81,10 +88,15 @@ export class Run {
 
   /** Progress is a convenience: only a failure to store the final report is an error. */
   private saveSoon(): void {
+    this.unsaved = true;
     this.saving ??= setTimeout(
-      () => {
+      async () => {
+        this.unsaved = false;
+        // One write at a time: a pool of connections could let an older one land last.
+        await this.store.update(this.live.report).then(this.onSaved, () => {});
+        if (this.ended) return;
         this.saving = undefined;
-        this.store.update(this.live.report).then(this.onSaved, () => {});
+        if (this.unsaved) this.saveSoon();
       },
       // The whole report is written each time, so a large one is written less often.
       SAVE_MS + this.live.report.cells.length / 5,

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readSubject } from "@/lib/cluster/subject";
 import { effectiveDnsPolicy } from "@/lib/model/investigation";
 import { defined, unique } from "@/lib/model/lists";
@@ -32,8 +33,16 @@ export class Runner {
     private readonly onChange: (id: string) => void,
   ) {}
 
-  async start(request: RunRequest): Promise<{ id: string; finished: Promise<Report> }> {
-    if (this.active.size + this.starting >= MAX_CONCURRENT_RUNS) {
+  /** Counts the runs of this process that are under way. */
+  get running(): number {
+    return this.active.size + this.starting;
+  }
+
+  async start(
+    request: RunRequest,
+    ranBy?: string,
+  ): Promise<{ id: string; finished: Promise<Report> }> {
+    if (this.running >= MAX_CONCURRENT_RUNS) {
       throw new Problem(
         "too_many_runs",
         `${MAX_CONCURRENT_RUNS} runs are under way already.`,
@@ -42,7 +51,7 @@ export class Runner {
     }
     this.starting++;
     try {
-      return await this.launch(request);
+      return await this.launch(request, ranBy);
     } finally {
       this.starting--;
     }
@@ -71,9 +80,12 @@ export class Runner {
     await this.store.requestCancel(id);
   }
 
-  async close(): Promise<void> {
+  /** Takes no more runs, and interrupts those that do not end within the grace. A watch gets none. */
+  async close(graceMs = 0): Promise<void> {
     this.closed = true;
     const runs = [...this.active.values()];
+    const brief = runs.filter((run) => !run.isWatch).map((run) => run.finished);
+    await Promise.race([Promise.allSettled(brief), sleep(graceMs)]);
     for (const run of runs) run.stop("interrupted");
     await Promise.allSettled(runs.map((run) => run.finished));
   }
@@ -90,7 +102,10 @@ export class Runner {
     };
   }
 
-  private async launch(asked: RunRequest): Promise<{ id: string; finished: Promise<Report> }> {
+  private async launch(
+    asked: RunRequest,
+    ranBy?: string,
+  ): Promise<{ id: string; finished: Promise<Report> }> {
     const { request, sighting } = withPaste(asked);
     const connection = this.contexts.connection(request.context);
     const subject = request.like ? await readSubject(connection.api, request.like) : undefined;
@@ -106,7 +121,7 @@ export class Runner {
     });
     if (this.closed) throw new Problem("shutting_down", "dnstriage is shutting down.");
 
-    const report = { ...newReport(request, settings, snapshot, choice), sighting, subject };
+    const report = { ...newReport(request, settings, snapshot, choice), sighting, subject, ranBy };
     const { id } = report;
     await this.store.create(report, this.owner);
     const nodes = choice.nodes.filter((node) => !whyNotTestable(node));

@@ -3,15 +3,19 @@ import { diagnose } from "@/lib/diagnosis/diagnose";
 import type { ClusterView } from "@/lib/model/report";
 import { outsideNameOf } from "@/lib/model/settings";
 import { packAgent } from "@/lib/probe/manifest";
-import { openDatabase, type Database } from "@/lib/store/database";
+import { openDatabase, type StoreLocation } from "@/lib/store/database";
 import { RunStore } from "@/lib/store/run-store";
+import { SessionStore } from "@/lib/store/session-store";
 import { SettingsStore } from "@/lib/store/settings-store";
+import { ShareStore } from "@/lib/store/share-store";
+import type { Database } from "@/lib/store/tables";
 import { Contexts, type ContextOptions } from "./contexts";
 import { Reports } from "./reports";
 import { Runner } from "./runner";
+import { ShareLinks } from "./share-links";
 
-export interface RuntimeOptions extends ContextOptions {
-  dataDir: string;
+export interface RuntimeOptions extends ContextOptions, StoreLocation {
+  shareLinks: boolean;
   /** The bundled agent. */
   agentSource: string;
 }
@@ -21,6 +25,8 @@ export class Runtime {
   readonly contexts: Contexts;
   readonly reports: Reports;
   readonly runner: Runner;
+  readonly shares: ShareLinks;
+  readonly sessions: SessionStore;
 
   private constructor(
     options: RuntimeOptions,
@@ -32,10 +38,12 @@ export class Runtime {
     this.runner = new Runner(this.contexts, store, packAgent(options.agentSource), (id) =>
       this.reports.changed(id),
     );
+    this.shares = new ShareLinks(options.shareLinks, new ShareStore(db), this.reports);
+    this.sessions = new SessionStore(db);
   }
 
   static async open(options: RuntimeOptions): Promise<Runtime> {
-    return new Runtime(options, await openDatabase(options.dataDir));
+    return new Runtime(options, await openDatabase(options));
   }
 
   async cluster(context?: string): Promise<ClusterView> {

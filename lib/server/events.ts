@@ -1,10 +1,13 @@
 import { progressOf, type Report } from "@/lib/model/report";
 
 /** Server-sent events, one for each form of the report. The last has a status other than `running`. */
-export function progressStream(reports: AsyncGenerator<Report>): Response {
+export async function progressStream(reports: AsyncGenerator<Report>): Promise<Response> {
+  // An unknown report must fail before the stream's 200 is sent.
+  let first: IteratorResult<Report> | undefined = await reports.next();
   const stream = new ReadableStream<string>({
     async pull(controller) {
-      const { done, value } = await reports.next();
+      const { done, value } = first ?? (await reports.next());
+      first = undefined;
       if (done) controller.close();
       else controller.enqueue(`data: ${JSON.stringify(progressOf(value))}\n\n`);
     },

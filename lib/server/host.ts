@@ -1,8 +1,28 @@
+import type { AsyncLocalStorage } from "node:async_hooks";
+import type { Cookies } from "@/lib/auth/cookies";
+import type { SignIn } from "@/lib/auth/sign-in";
+import type { User } from "@/lib/model/access";
 import type { Runtime } from "@/lib/runs/runtime";
+import type { Monitor } from "./monitor";
+
+/** What the gate learnt of a request. */
+export interface Caller {
+  /** Absent on an open path. */
+  user?: User;
+  address: string;
+  cookies: Cookies;
+  /** What links start with. */
+  origin: string;
+}
 
 export interface Host {
   runtime: Runtime;
+  signIn: SignIn;
+  monitor: Monitor;
+  callers: AsyncLocalStorage<Caller>;
   publicUrl?: URL;
+  /** The page that an HTML export is made from. */
+  viewer(): string;
 }
 
 /** Next.js entries share no modules with the command that starts them, only the global object. */
@@ -16,4 +36,10 @@ export function host(): Host {
   if (!shared.dnstriage)
     throw new Error("Start the dashboard with `dnstriage serve` or `npm run dev`.");
   return shared.dnstriage;
+}
+
+export function caller(): Caller {
+  const current = host().callers.getStore();
+  if (!current) throw new Error("This request did not pass the gate.");
+  return current;
 }

@@ -1,13 +1,19 @@
 import { once } from "node:events";
-import { createServer, type RequestListener, type Server } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
-import { checkOrigin } from "@/lib/auth/origin";
 import { asProblem, messageOf, Problem } from "@/lib/model/problem";
+import type { Gate } from "./gate";
+import type { Caller, Host } from "./host";
 
 export interface ListenOptions {
   host: string;
   port: number;
-  publicUrl?: URL;
   dev: boolean;
 }
 
@@ -25,12 +31,35 @@ function securityHeaders(dev: boolean): Map<string, string> {
   ]);
 }
 
-/** Serves the app behind the origin check, which thus covers every page, route and asset. */
+/** Each event stream holds one open. */
+const MAX_CONNECTIONS = 2000;
+
+/** A person who opens a page is sent to sign in, and a script gets the error. */
+function refuse(request: IncomingMessage, response: ServerResponse, problem: Problem): void {
+  if (
+    problem.code === "unauthenticated" &&
+    request.method === "GET" &&
+    request.headers.accept?.includes("text/html")
+  ) {
+    const query = new URLSearchParams({ next: request.url ?? "/" });
+    response.writeHead(303, { location: `/sign-in?${query}` }).end();
+    return;
+  }
+  if (problem.status === 401) response.setHeader("www-authenticate", "Bearer");
+  if (problem.status === 429) response.setHeader("retry-after", "60");
+  response
+    .writeHead(problem.status, { "content-type": "application/json" })
+    .end(JSON.stringify({ error: problem }));
+}
+
+/** Serves the app behind the gate. */
 export async function listen(
-  { host, port, publicUrl, dev }: ListenOptions,
+  { host, port, dev }: ListenOptions,
+  gate: Gate,
+  { callers, monitor }: Host,
   loadApp: (port: number) => Promise<RequestListener>,
 ): Promise<{ server: Server; port: number }> {
-  const server = createServer();
+  const server = Object.assign(createServer(), { maxConnections: MAX_CONNECTIONS });
   await once(server.listen(port, host), "listening").catch((error: unknown) => {
     throw new Problem(
       "cannot_listen",
@@ -43,15 +72,19 @@ export async function listen(
   const headers = securityHeaders(dev);
 
   server.on("request", async (request, response) => {
-    response.setHeaders(headers);
+    const [path = ""] = (request.url ?? "").split("?");
+    const startedAt = Date.now();
+    let caller: Caller | undefined;
+    response
+      .setHeaders(headers)
+      .on("close", () =>
+        monitor.answered(request, response, path, Date.now() - startedAt, caller?.user?.name),
+      );
     try {
-      checkOrigin(request.method ?? "GET", request.headers, publicUrl);
-      (await app)(request, response);
+      caller = await gate.admit(request, path);
+      callers.run(caller, await app, request, response);
     } catch (error) {
-      const problem = asProblem(error);
-      response
-        .writeHead(problem.status, { "content-type": "application/json" })
-        .end(JSON.stringify({ error: problem }));
+      refuse(request, response, asProblem(error));
     }
   });
   await app;

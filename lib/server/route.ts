@@ -1,12 +1,13 @@
 import type { z } from "zod";
+import { readBoundedJson, tooLarge } from "@/lib/model/json";
 import { parseInput } from "@/lib/model/parse";
-import { asProblem, Problem } from "@/lib/model/problem";
+import { asProblem } from "@/lib/model/problem";
 import type { Runtime } from "@/lib/runs/runtime";
-import { host } from "./host";
+import { caller, host, type Caller } from "./host";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
-export interface Call<Params> {
+export interface Call<Params> extends Caller {
   request: Request;
   params: Params;
   query(name: string): string | undefined;
@@ -26,41 +27,30 @@ export function route<Params = unknown>(
     try {
       const { searchParams } = new URL(request.url);
       const query = (name: string): string | undefined => searchParams.get(name) || undefined;
-      return await handle({
+      const params = await context.params;
+      const response = await handle({
+        ...caller(),
         request,
-        params: await context.params,
+        params,
         query,
         runtime: host().runtime,
       });
+      // No proxy may serve a report after its link is revoked.
+      if (!response.headers.has("cache-control")) response.headers.set("cache-control", "no-store");
+      return response;
     } catch (error) {
       const problem = asProblem(error);
-      if (problem.code === "internal") console.error(error);
+      if (problem.status === 500) host().monitor.failed(error);
       return Response.json({ error: problem }, { status: problem.status });
     }
   };
 }
 
-/** Reads a JSON body of bounded size. No body at all counts as `{}`. */
-export async function readJson<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
-  let size = 0;
-  const bounded = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > MAX_BODY_BYTES)
-        throw new Problem("too_large", "A request body may be at most 64 KB.");
-      controller.enqueue(chunk);
-    },
-  });
-  const text = await new Response(request.body?.pipeThrough(bounded)).text();
-  let body: unknown;
-  try {
-    body = JSON.parse(text.trim() || "{}");
-  } catch {
-    throw new Problem("invalid_request", "The request body is not valid JSON.");
-  }
-  return parseInput(schema, body);
+export function readBody(request: Request, what: string, maxBytes: number): Promise<unknown> {
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
+  return readBoundedJson((request.body as AsyncIterable<Uint8Array> | null) ?? [], what, maxBytes);
 }
 
-export function reportUrl(request: Request, id: string): string {
-  return new URL(`/r/${id}`, host().publicUrl ?? `http://${request.headers.get("host")}`).href;
+export async function readJson<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
+  return parseInput(schema, await readBody(request, "request body", MAX_BODY_BYTES));
 }

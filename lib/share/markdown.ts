@@ -56,7 +56,7 @@ function matrixBlock(report: Report): string[] {
   ];
 }
 
-export function toMarkdown(report: Report, url: string): string {
+export function toMarkdown(report: Report, url?: string): string {
   const remarks = [
     ...report.nodes
       .filter(({ reason }) => reason)
@@ -67,7 +67,7 @@ export function toMarkdown(report: Report, url: string): string {
   ];
   const blocks = [
     `## DNS on ${text(report.context)}: ${capitalised(report.verdict ?? "running")}`,
-    `${text(report.summary)}\n${utc(report.startedAt)} · [Full report](${url})`,
+    `${text(report.summary)}\n${utc(report.startedAt)}${url ? ` · [Full report](${url})` : ""}`,
     ...matrixBlock(report),
     remarks.map((remark) => `- ${text(remark)}`).join("\n"),
     ...report.findings.flatMap(findingBlocks),

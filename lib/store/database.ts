@@ -1,67 +1,66 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { Kysely, Migrator, sql, SqliteDialect, type SqliteDatabase } from "kysely";
+import { Kysely, Migrator, PostgresDialect, sql, SqliteDialect, type SqliteDatabase } from "kysely";
 import Libsql from "libsql";
 import { messageOf, Problem } from "@/lib/model/problem";
-import type { Status, Verdict } from "@/lib/model/report";
 import { MIGRATIONS } from "./migrations";
+import { failed, type Database } from "./tables";
 
-interface Tables {
-  runs: {
-    id: string;
-    context: string;
-    status: Status;
-    verdict: Verdict | null;
-    summary: string;
-    started_at: string;
-    owner: string;
-    heartbeat_at: string;
-    /** Binding a boolean aborts libsql. */
-    cancel_requested: 0 | 1;
-    revision: number;
-    report: string;
-  };
-  settings: { context: string; settings: string };
-}
-
-export type Database = Kysely<Tables>;
-
-export function storageFailed(error: unknown): Problem {
-  return new Problem(
-    "storage_failed",
-    `The report store failed: ${messageOf(error)}`,
-    "Check that the data directory is writable and its disk is not full, or choose another with --data-dir.",
-  );
+export interface StoreLocation {
+  dataDir: string;
+  /** A PostgreSQL server, to use in place of the data directory. */
+  databaseUrl?: string;
 }
 
 async function migrate(db: Database): Promise<void> {
-  // Kysely takes no lock on SQLite, and two processes may open a new file at the same moment.
-  await sql`begin immediate`.execute(db);
   const migrator = new Migrator({ db, provider: { getMigrations: async () => MIGRATIONS } });
   const { error } = await migrator.migrateToLatest();
-  if (error) throw error;
-  await sql`commit`.execute(db);
+  if (!error) return;
+  await db.destroy();
+  throw error;
 }
 
-export async function openDatabase(dataDir: string): Promise<Database> {
-  let file: Libsql.Database | undefined;
+async function openSqlite(dataDir: string): Promise<Database> {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const file = new Libsql(join(dataDir, "dnstriage.db"));
+  file.exec(
+    "pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on",
+  );
+  const db: Database = new Kysely({
+    dialect: new SqliteDialect({ database: file as SqliteDatabase }),
+  });
+  // Kysely takes no lock on SQLite, and two processes may open a new file at the same moment.
+  await sql`begin immediate`.execute(db);
+  await migrate(db);
+  await sql`commit`.execute(db);
+  return db;
+}
+
+async function openPostgres(connectionString: string): Promise<Database> {
+  const { default: pg } = await import("pg");
+  const pool = new pg.Pool({
+    connectionString,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 30_000,
+  });
+  // A dropped connection also fails its query, if it had one. Unheard, it would end the process.
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  const db: Database = new Kysely({ dialect: new PostgresDialect({ pool }) });
+  await migrate(db);
+  return db;
+}
+
+export async function openDatabase({ dataDir, databaseUrl }: StoreLocation): Promise<Database> {
+  if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl))
+    throw new Problem("invalid_request", "DATABASE_URL must start with postgres://.");
   try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    file = new Libsql(join(dataDir, "dnstriage.db"));
-    file.exec("pragma busy_timeout = 5000; pragma journal_mode = wal; pragma synchronous = normal");
-    const db: Database = new Kysely({
-      dialect: new SqliteDialect({ database: file as SqliteDatabase }),
-    });
-    await migrate(db);
-    return db;
+    return await (databaseUrl ? openPostgres(databaseUrl) : openSqlite(dataDir));
   } catch (error) {
-    file?.close();
-    if (!/previously executed migration .* is missing/.test(messageOf(error)))
-      throw storageFailed(error);
+    if (!/previously executed migration .* is missing/.test(messageOf(error))) failed(error);
     throw new Problem(
       "storage_failed",
-      `The reports in ${dataDir} were stored by a newer dnstriage.`,
-      "Upgrade, or choose another --data-dir.",
+      `The reports in ${databaseUrl ? "the database" : dataDir} were stored by a newer dnstriage.`,
+      "Upgrade, or use another store.",
     );
   }
 }

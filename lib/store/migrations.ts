@@ -26,4 +26,28 @@ export const MIGRATIONS: Record<string, Migration> = {
         .execute();
     },
   },
+  "002-sessions-and-shares": {
+    async up(db: Kysely<unknown>): Promise<void> {
+      await db.schema.alterTable("runs").addColumn("ran_by", "text").execute();
+      await db.schema
+        .createTable("sessions")
+        .addColumn("secret_hash", "text", (column) => column.primaryKey())
+        .addColumn("name", "text", (column) => column.notNull())
+        .addColumn("role", "text", (column) => column.notNull())
+        .addColumn("expires_at", "text", (column) => column.notNull())
+        .execute();
+      await db.schema
+        .createTable("shares")
+        .addColumn("id", "text", (column) => column.primaryKey())
+        .addColumn("secret_hash", "text", (column) => column.notNull().unique())
+        .addColumn("run_id", "text", (column) =>
+          column.notNull().references("runs.id").onDelete("cascade"),
+        )
+        .addColumn("created_by", "text")
+        .addColumn("expires_at", "text", (column) => column.notNull())
+        .addColumn("logs", "integer", (column) => column.notNull())
+        .addColumn("masked", "integer", (column) => column.notNull())
+        .execute();
+    },
+  },
 };

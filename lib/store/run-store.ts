@@ -1,5 +1,5 @@
 import { Report, type RunSummary, type Status } from "@/lib/model/report";
-import { storageFailed, type Database } from "./database";
+import { failed, storable, type Database } from "./tables";
 
 /** A run whose owner has been silent this long is taken as interrupted. */
 export const HEARTBEAT_EXPIRY_MS = 15_000;
@@ -10,34 +10,32 @@ function columnsOf(
   return {
     status: report.status,
     verdict: report.verdict,
-    // libsql cuts text short at a NUL. JSON escapes it, so only this column needs the care.
-    summary: report.summary.replaceAll("\0", ""),
+    summary: storable(report.summary),
     report: JSON.stringify(report),
     heartbeat_at: new Date().toISOString(),
   };
-}
-
-function failed(error: unknown): never {
-  throw storageFailed(error);
 }
 
 /** Reports, shared by every process that opens the same database. */
 export class RunStore {
   constructor(private readonly db: Database) {}
 
+  /** Does nothing if the id is taken, so that importing a report twice stores it once. */
   async create(report: Report, owner: string): Promise<void> {
-    const { id, context, startedAt } = report;
+    const { id, context, startedAt, ranBy } = report;
     await this.db
       .insertInto("runs")
       .values({
         ...columnsOf(report),
         id,
-        context,
+        context: storable(context),
         owner,
-        started_at: startedAt,
+        started_at: new Date(startedAt).toISOString(),
+        ran_by: ranBy && storable(ranBy),
         cancel_requested: 0,
         revision: 0,
       })
+      .onConflict((conflict) => conflict.column("id").doNothing())
       .execute()
       .catch(failed);
   }
@@ -69,7 +67,8 @@ export class RunStore {
       .selectFrom("runs")
       .select("report")
       .where("id", "=", id)
-      .executeTakeFirst();
+      .executeTakeFirst()
+      .catch(failed);
     return row && Report.parse(JSON.parse(row.report));
   }
 
@@ -79,19 +78,35 @@ export class RunStore {
     return this.db
       .selectFrom("runs")
       .select(["status", "revision", "heartbeat_at"])
-      .where("id", "=", id)
-      .executeTakeFirst();
+      .where("id", "=", id.replaceAll("\0", " "))
+      .executeTakeFirst()
+      .catch(failed);
   }
 
   /** Newest first, from before the given time on. */
-  list(limit: number, before?: string): Promise<RunSummary[]> {
-    return this.db
+  async list(limit: number, before?: string): Promise<RunSummary[]> {
+    const rows = await this.db
       .selectFrom("runs")
-      .select(["id", "status", "verdict", "summary", "context", "started_at as startedAt"])
-      .$if(before !== undefined, (query) => query.where("started_at", "<", before ?? ""))
+      .select([
+        "id",
+        "status",
+        "verdict",
+        "summary",
+        "context",
+        "started_at as startedAt",
+        "ran_by",
+      ])
+      .$if(before !== undefined, (query) => query.where("started_at", "<", storable(before ?? "")))
       .orderBy("started_at", "desc")
       .limit(limit)
-      .execute();
+      .execute()
+      .catch(failed);
+    return rows.map(({ ran_by, ...row }) => ({ ...row, ranBy: ran_by ?? undefined }));
+  }
+
+  /** Deletes the reports that were last written before the given time. */
+  async deleteBefore(time: string): Promise<void> {
+    await this.db.deleteFrom("runs").where("heartbeat_at", "<", time).execute().catch(failed);
   }
 
   async delete(id: string): Promise<void> {

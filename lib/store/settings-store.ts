@@ -1,5 +1,5 @@
 import { ContextSettings } from "@/lib/model/settings";
-import { storageFailed, type Database } from "./database";
+import { failed, type Database } from "./tables";
 
 export class SettingsStore {
   constructor(private readonly db: Database) {}
@@ -9,7 +9,8 @@ export class SettingsStore {
       .selectFrom("settings")
       .select("settings")
       .where("context", "=", context)
-      .executeTakeFirst();
+      .executeTakeFirst()
+      .catch(failed);
     return row ? ContextSettings.parse(JSON.parse(row.settings)) : {};
   }
 
@@ -20,6 +21,6 @@ export class SettingsStore {
       .values({ context, settings })
       .onConflict((conflict) => conflict.column("context").doUpdateSet({ settings }))
       .execute()
-      .catch((error: unknown) => Promise.reject(storageFailed(error)));
+      .catch(failed);
   }
 }

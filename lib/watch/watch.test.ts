@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { secondsIn } from "@/lib/cli/run-request";
+import { secondsIn } from "@/lib/model/words";
 import { coincidences } from "@/lib/diagnosis/coincidence";
 import { cluster, NOW } from "@/lib/diagnosis/fixtures/cluster";
 import { faultsOf, simulate } from "@/lib/diagnosis/fixtures/simulate";

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { parseInput } from "@/lib/model/parse";
+import { download } from "@/lib/server/download";
+import { route } from "@/lib/server/route";
+import { exportedCopy } from "@/lib/share/expose";
+
+const Query = z.object({
+  logs: z.stringbool().default(true),
+  masked: z.stringbool().default(false),
+});
+
+export const GET = route<{ id: string }>(async ({ runtime, params: { id }, query, origin }) => {
+  const exposure = parseInput(Query, { logs: query("logs"), masked: query("masked") });
+  const { report, url } = exportedCopy(await runtime.reports.get(id), exposure, origin);
+  return download(report, query("format"), url);
+});

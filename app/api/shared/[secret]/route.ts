@@ -1,0 +1,5 @@
+import { route } from "@/lib/server/route";
+
+export const GET = route<{ secret: string }>(async ({ runtime, params }) =>
+  Response.json((await runtime.shares.open(params.secret)).report),
+);

@@ -1,0 +1,6 @@
+import { route } from "@/lib/server/route";
+
+export const DELETE = route<{ id: string }>(async ({ runtime, params }) => {
+  await runtime.shares.revoke(params.id);
+  return new Response(null, { status: 204 });
+});

@@ -1,0 +1,4 @@
+import { finishOidc } from "@/lib/server/oidc-routes";
+import { route } from "@/lib/server/route";
+
+export const GET = route(finishOidc);

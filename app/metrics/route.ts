@@ -1,0 +1,9 @@
+import { host } from "@/lib/server/host";
+import { route } from "@/lib/server/route";
+
+export const GET = route(async () => {
+  const { registry } = host().monitor;
+  return new Response(await registry.metrics(), {
+    headers: { "content-type": registry.contentType },
+  });
+});

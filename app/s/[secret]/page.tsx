@@ -1,0 +1,40 @@
+import type { Metadata } from "next";
+import type { ReactNode } from "react";
+import { PREVIEW_SIZE } from "@/components/share/preview-size";
+import { SharedPage } from "@/components/share/shared-page";
+import { caller, host } from "@/lib/server/host";
+import { orNotFound } from "@/lib/server/page";
+import { titleOf } from "@/lib/share/title";
+
+interface Props {
+  params: Promise<{ secret: string }>;
+}
+
+export const dynamic = "force-dynamic";
+
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  const { secret } = await params;
+  const { report } = await host().runtime.shares.open(secret).catch(orNotFound);
+  const text = { title: titleOf(report), description: report.summary };
+  // A chat keeps a picture by its address, and that of a running report will change.
+  const url = `${caller().origin}/api/shared/${secret}/preview.png?status=${report.status}`;
+  const images = [{ url, alt: "The matrix of nodes and DNS servers", ...PREVIEW_SIZE }];
+  return {
+    ...text,
+    openGraph: { ...text, images, siteName: "dnstriage" },
+    twitter: { ...text, images, card: "summary_large_image" },
+  };
+}
+
+export default async function Page({ params }: Props): Promise<ReactNode> {
+  const { secret } = await params;
+  const { report, link } = await host().runtime.shares.open(secret).catch(orNotFound);
+  return (
+    <SharedPage
+      initial={report}
+      path={`/api/shared/${secret}`}
+      expiresAt={link.expiresAt}
+      masked={link.masked}
+    />
+  );
+}

@@ -1,0 +1,20 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { NuqsAdapter } from "nuqs/adapters/react";
+import { createRoot } from "react-dom/client";
+import type { Report } from "@/lib/model/report";
+import { titleOf } from "@/lib/share/title";
+import { ReportView } from "../report/report-view";
+import { Frame } from "../shell/frame";
+
+const report = JSON.parse(document.getElementById("report")?.textContent ?? "") as Report;
+
+createRoot(document.getElementById("page") as HTMLElement).render(
+  <NuqsAdapter>
+    <QueryClientProvider client={new QueryClient()}>
+      <title>{titleOf(report)}</title>
+      <Frame bar={<p className="text-sm text-muted">A saved report</p>}>
+        <ReportView report={report} />
+      </Frame>
+    </QueryClientProvider>
+  </NuqsAdapter>,
+);

@@ -1,0 +1,81 @@
+import type { ReactNode } from "react";
+import { qualified } from "@/lib/model/pods";
+import type { Report } from "@/lib/model/report";
+import { duration, secondsBetween, utc } from "@/lib/model/words";
+import { Objects } from "../cluster/objects";
+import { Findings, Notes } from "../findings/findings";
+import { CellDetails } from "../matrix/cell-details";
+import { ListedTests } from "../matrix/listed-tests";
+import { MatrixPanel } from "../matrix/matrix-panel";
+import { TimelinePanel } from "../timeline/timeline-panel";
+import { Traces } from "../trace/trace-card";
+import { FocusProvider } from "../ui/reference";
+import { Section } from "../ui/section";
+import { Callout } from "../ui/state";
+import { Steps } from "../ui/steps";
+import { Moment } from "../ui/time";
+import { VerdictCard } from "./verdict-card";
+
+function took({ startedAt, finishedAt, timeline }: Report): string | undefined {
+  if (!finishedAt) return undefined;
+  const seconds = secondsBetween(startedAt, finishedAt);
+  return `took ${timeline ? duration(seconds) : `${seconds.toFixed(1)} s`}`;
+}
+
+interface Props {
+  report: Report;
+  actions?: ReactNode;
+  /** Shown in an open cell, which covers the others. */
+  cellActions?: ReactNode;
+  /** Shown above the verdict. */
+  children?: ReactNode;
+}
+
+/** A report, as the dashboard, a share link and a saved file all draw it. It needs no server. */
+export function ReportView({ report, actions, cellActions, children }: Props): ReactNode {
+  const { context, startedAt, subject, ranBy, imported, findings, manualSteps } = report;
+  const facts = [subject && `as ${qualified(subject)}`, took(report), ranBy && `by ${ranBy}`];
+  return (
+    <FocusProvider>
+      <div className="space-y-5">
+        <div className="flex flex-wrap items-center justify-between gap-3">
+          <p className="text-sm wrap-anywhere text-muted">
+            <span className="font-medium text-ink">{context}</span> · <Moment time={startedAt} />
+            {facts.map((fact) => fact && ` · ${fact}`)}
+          </p>
+          {actions}
+        </div>
+        {children}
+        {imported && (
+          <Callout tone="info">
+            Imported{imported.by && ` by ${imported.by}`} at {utc(imported.at)}. It was made
+            elsewhere, so read its commands before you run them.
+          </Callout>
+        )}
+        <VerdictCard report={report} />
+        <Findings findings={findings} from={report.status === "running" ? 0 : 1} />
+        <TimelinePanel report={report} />
+        {report.timeline && (
+          <p className="border-t pt-5 text-sm text-muted">
+            What follows is from the start of the watch.
+          </p>
+        )}
+        <Traces report={report} />
+        {manualSteps.length > 0 && (
+          <Section title="No probe pod may be created, so test by hand">
+            <div className="card p-4 text-sm">
+              <Steps steps={manualSteps} />
+            </div>
+          </Section>
+        )}
+        <MatrixPanel report={report} />
+        <ListedTests cells={report.cells} />
+        <Notes findings={findings} />
+        <Section title="The cluster at the time of this run">
+          <Objects snapshot={report.snapshot} results={report.nodes} />
+        </Section>
+        <CellDetails report={report} actions={cellActions} />
+      </div>
+    </FocusProvider>
+  );
+}

@@ -1,0 +1,1 @@
+export const PREVIEW_SIZE = { width: 1200, height: 630 };

@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+
+interface Props {
+  checked: boolean;
+  onChange(checked: boolean): void;
+  children: ReactNode;
+}
+
+export function Checkbox({ checked, onChange, children }: Props): ReactNode {
+  return (
+    <label className="flex items-center gap-2 text-sm">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+      />
+      {children}
+    </label>
+  );
+}

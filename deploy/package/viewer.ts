@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import tailwind from "@tailwindcss/postcss";
+import { build, type BuildOptions } from "esbuild";
+import postcss from "postcss";
+import { REPORT_SLOT } from "@/lib/share/html";
+
+const STYLES = "components/offline/offline.css";
+
+async function bundled(options: BuildOptions): Promise<string> {
+  const { outputFiles } = await build({
+    ...options,
+    bundle: true,
+    minify: true,
+    write: false,
+    logLevel: "error",
+  });
+  return outputFiles[0]?.text ?? "";
+}
+
+/** The report page as one file, with a slot for the report. It may load nothing, and run no other script. */
+export async function buildViewer(): Promise<void> {
+  const { css } = await postcss([tailwind({ optimize: false })]).process(readFileSync(STYLES), {
+    from: STYLES,
+  });
+  const style = await bundled({
+    stdin: { contents: css, loader: "css", resolveDir: "." },
+    loader: { ".woff2": "dataurl" },
+  });
+  const script = await bundled({
+    entryPoints: ["components/offline/main.tsx"],
+    define: { "process.env.NODE_ENV": '"production"' },
+  });
+  const hash = createHash("sha256").update(script).digest("base64");
+  const icon = `data:image/svg+xml;base64,${readFileSync("public/icon.svg", "base64")}`;
+  writeFileSync(
+    "dist/viewer.html",
+    `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="content-security-policy" content="default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; font-src data:; img-src data:">
+<link rel="icon" href="${icon}">
+<style>${style}</style>
+<body>
+<div id="page"><noscript>This dnstriage report needs JavaScript. Save the file, and open it in a browser.</noscript></div>
+${REPORT_SLOT}
+<script>${script}</script>
+`,
+  );
+}

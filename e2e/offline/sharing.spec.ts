@@ -1,0 +1,143 @@
+import { truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { copied, square, verdict, watchForTrouble } from "../support/pages";
+import { expect, NO_CLUSTER, test, TOKEN } from "../support/product";
+import { MARKUP, writtenReport } from "../support/written-report";
+
+const REPORT = writtenReport();
+const FAILING = REPORT.findings[0].nodes[0];
+const TEAM = { ...NO_CLUSTER, DNSTRIAGE_TOKEN: TOKEN };
+
+async function expectMarkupAsText(page) {
+  await square(page, FAILING, "Service").click();
+  await expect(page.getByRole("dialog")).toContainText(MARKUP);
+  await page.keyboard.press("Escape");
+  await page.getByRole("tab", { name: "Logs" }).click();
+  await expect(page.getByRole("group", { name: "Log lines" })).toContainText(MARKUP);
+  await expect(page).toHaveTitle(/^Broken: DNS on/);
+}
+
+test("an imported report is saved as one file that opens with the network off", async ({
+  product,
+  page,
+  browser,
+}) => {
+  const server = await product.serve([], NO_CLUSTER);
+  await page.goto(`${server.url}/runs`);
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "Import JSON" }).click();
+  const saved = `\uFEFF${JSON.stringify(REPORT, null, 2).replaceAll("\n", "\r\n")}`;
+  await (
+    await chooser
+  ).setFiles({ name: "report.json", mimeType: "application/json", buffer: Buffer.from(saved) });
+  await expectMarkupAsText(page);
+
+  await page.getByRole("button", { name: "Share" }).click();
+  await expect(page.getByRole("dialog")).toContainText(
+    /works only on this computer.*dnstriage publish/,
+  );
+  expect(await copied(page, "Copy for Slack")).toMatch(/^:x: \*Broken:\*.*✕.*\/r\/[0-9a-f]{32}$/s);
+  await page.getByLabel("Include raw logs").check();
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "HTML file" }).click();
+  const file = join(product.dir, (await download).suggestedFilename());
+  await (await download).saveAs(file);
+  await server.stop();
+
+  const offline = await browser.newPage({ offline: true });
+  const trouble = watchForTrouble(offline, "file:");
+  await offline.goto(pathToFileURL(file).href);
+  await expect(verdict(offline)).toContainText(REPORT.findings[0].title);
+  await expectMarkupAsText(offline);
+  await offline.getByRole("tab", { name: "Node to node" }).click();
+  await expect(square(offline, FAILING, FAILING, "To the probe on")).toBeVisible();
+  expect(trouble).toEqual([]);
+  await offline.close();
+});
+
+test("the command imports, exports and publishes, and refuses what is no report", async ({
+  product,
+}) => {
+  const file = join(product.dir, "report.json");
+  const team = await product.serve(["--data-dir", "team"], TEAM);
+  for (const [content, size, reason] of [
+    [JSON.stringify(REPORT).slice(0, -9), 0, "not valid JSON"],
+    [JSON.stringify({ ...REPORT, formatVersion: 2 }), 0, "from a newer dnstriage"],
+    ["{}", 65 * 2 ** 20, "at most 64 MB"],
+  ]) {
+    writeFileSync(file, content);
+    if (size) truncateSync(file, size);
+    expect(await product.cli(["import", file])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(reason),
+    });
+    const response = await team.fetch("/api/import", {
+      method: "POST",
+      body: size ? Buffer.alloc(size) : content,
+    });
+    expect((await response.json()).error.message).toContain(reason);
+  }
+
+  writeFileSync(file, JSON.stringify(REPORT));
+  const link = (await product.cli(["import", file])).stdout;
+  const exported = await product.cli(["export", link, "--format", "JSON"]);
+  expect(JSON.parse(exported.stdout).cells).toEqual(REPORT.cells);
+  expect((await product.cli(["export", "--mask", "--format", "markdown"])).stdout).toMatch(
+    /node-[0-9a-f]{6}/,
+  );
+
+  const publish = ["publish", "--to", `${team.url}/runs`];
+  expect(await product.cli(publish)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Set DNSTRIAGE_TOKEN"),
+  });
+  const { pathname } = new URL((await product.cli(publish, TEAM)).stdout);
+  expect(await team.get(pathname.replace("/r/", "/api/runs/"))).toMatchObject({
+    cells: REPORT.cells,
+    imported: { by: "access token" },
+  });
+  const refused = await team.create(pathname.replace("/r/", "/api/runs/") + "/shares", {});
+  expect(refused.error.code).toBe("share_links_off");
+});
+
+test("a share link points at a cell, unfurls, holds no logs, and ends when it is revoked or expires", async ({
+  product,
+  page,
+  browser,
+}) => {
+  const server = await product.serve(["--share-links"], TEAM);
+  const { id, url } = await server.create("/api/import", REPORT);
+  const brief = await server.create(`/api/runs/${id}/shares`, { expiresInSeconds: 1, logs: true });
+  await page.request.post(`${server.url}/auth/token`, { data: { token: TOKEN } });
+  await page.goto(url);
+  await square(page, FAILING, "Service").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Share" }).click();
+  await page.getByLabel("Mask names and addresses").check();
+  await page.getByRole("button", { name: "Create a link" }).click();
+  const link = await page.getByLabel("The new share link").inputValue();
+  expect(link).not.toContain(FAILING);
+
+  const guest = await browser.newPage();
+  const trouble = watchForTrouble(guest, server.url);
+  const html = await (await guest.goto(link)).text();
+  await expect(guest.getByRole("dialog")).toContainText(/node-[0-9a-f]{6} to .*timeout/);
+  expect(html).not.toMatch(new RegExp(`raw |${id}`));
+  expect(trouble).toEqual([]);
+  const [head] = html.split("</head>");
+  expect(head).toMatch(/property="og:title" content="Broken: DNS on cluster-/);
+  const picture = /property="og:image" content="(.*?)"/.exec(head)[1];
+  await guest.goto(picture);
+  await expect(guest).toHaveTitle(/1200×630/);
+
+  await page
+    .getByRole("listitem")
+    .filter({ hasText: "masked" })
+    .getByRole("button", { name: "Revoke" })
+    .click();
+  for (const gone of [link, picture, brief.url])
+    await expect.poll(async () => (await fetch(gone)).status).toBe(404);
+  await guest.goto(link);
+  await expect(guest.getByRole("heading")).toHaveText("This link no longer works");
+  await guest.close();
+});

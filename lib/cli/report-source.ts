@@ -1,0 +1,29 @@
+import { createReadStream } from "node:fs";
+import { readBoundedJson } from "@/lib/model/json";
+import { isProblem, messageOf, Problem } from "@/lib/model/problem";
+import type { Report } from "@/lib/model/report";
+import { MAX_IMPORT_BYTES } from "@/lib/model/sharing";
+import type { Runtime } from "@/lib/runs/runtime";
+
+/** By its id or its link, or the newest. */
+export async function storedReport(
+  { reports }: Runtime,
+  named: string | undefined,
+): Promise<Report> {
+  if (named) return reports.get(/[0-9a-f]{32}/.exec(named.toLowerCase())?.[0] ?? named);
+  const [newest] = await reports.list();
+  if (newest) return reports.get(newest.id);
+  throw new Problem("not_found", "No report is stored yet.", "Make one with `dnstriage run`.");
+}
+
+export function readReportFile(file: string): Promise<unknown> {
+  return readBoundedJson(
+    file === "-" ? process.stdin : createReadStream(file),
+    "report",
+    MAX_IMPORT_BYTES,
+  ).catch((error: unknown) => {
+    throw isProblem(error)
+      ? error
+      : new Problem("invalid_request", `The report cannot be read: ${messageOf(error)}`);
+  });
+}

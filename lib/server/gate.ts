@@ -1,0 +1,69 @@
+import type { IncomingMessage } from "node:http";
+import { Cookies } from "@/lib/auth/cookies";
+import { Limit } from "@/lib/auth/limits";
+import { checkOrigin } from "@/lib/auth/origin";
+import { needOf } from "@/lib/auth/rules";
+import type { SignIn } from "@/lib/auth/sign-in";
+import { Problem } from "@/lib/model/problem";
+import type { Caller } from "./host";
+
+export interface GateOptions {
+  publicUrl?: URL;
+  /** A proxy stands in front, and adds the client's address to X-Forwarded-For. */
+  trustProxy: boolean;
+}
+
+/** Decides on every request before Next.js sees it, so no page, route or stream can forget to. */
+export class Gate {
+  /** A whole office may follow one live run from one address. */
+  private readonly reads = new Limit(12_000, "requests");
+  private readonly writes = new Limit(300, "changes");
+
+  constructor(
+    private readonly signIn: SignIn,
+    private readonly options: GateOptions,
+  ) {}
+
+  async admit(request: IncomingMessage, path: string): Promise<Caller> {
+    const { headers, method = "GET" } = request;
+    const { publicUrl } = this.options;
+    checkOrigin(method, headers, { publicUrl, signIn: this.signIn.isOn });
+    // A port-forward is the way in when the Ingress is down, and has no TLS.
+    const secure = publicUrl?.protocol === "https:" && headers.host === publicUrl.host;
+    const cookies = new Cookies(headers.cookie, secure);
+    const address = this.addressOf(request);
+    const anyone = { address, cookies, origin: publicUrl?.origin ?? `http://${headers.host}` };
+    const need = needOf(method, path);
+    if (need === "asset") return anyone;
+
+    const user =
+      need === "open"
+        ? undefined
+        : await this.signIn.identify(headers.authorization, cookies, address);
+    // Strangers behind the same proxy must not use up the share of those who are signed in.
+    await (method === "GET" || method === "HEAD" ? this.reads : this.writes).spend(
+      `${user?.name} ${address}`,
+    );
+    if (need === "open") return anyone;
+    if (!user) {
+      throw new Problem(
+        "unauthenticated",
+        "You are not signed in.",
+        "Reload the page to sign in, or send the access token as `Authorization: Bearer TOKEN`.",
+      );
+    }
+    if (need === "operator" && user.role !== "operator") {
+      throw new Problem("forbidden", "A viewer may only read. This takes the operator role.");
+    }
+    return { ...anyone, user };
+  }
+
+  private addressOf({ headers, socket }: IncomingMessage): string {
+    const forwarded =
+      this.options.trustProxy &&
+      String(headers["x-forwarded-for"] ?? "")
+        .split(",")
+        .at(-1);
+    return (forwarded || (socket.remoteAddress ?? "")).trim();
+  }
+}

@@ -1,0 +1,39 @@
+import type { Report } from "@/lib/model/report";
+import type { Format } from "@/lib/model/sharing";
+import { toHtml } from "./html";
+import { toMarkdown } from "./markdown";
+import { toSlack } from "./slack";
+
+interface Exporter {
+  extension: string;
+  mediaType: string;
+  write(report: Report, given: { url?: string; viewer(): string }): string;
+}
+
+export const EXPORTERS: Record<Format, Exporter> = {
+  html: {
+    extension: "html",
+    mediaType: "text/html",
+    write: (report, { viewer }) => toHtml(report, viewer()),
+  },
+  json: {
+    extension: "json",
+    mediaType: "application/json",
+    write: (report) => `${JSON.stringify(report)}\n`,
+  },
+  slack: {
+    extension: "txt",
+    mediaType: "text/plain",
+    write: (report, { url }) => toSlack(report, url),
+  },
+  markdown: {
+    extension: "md",
+    mediaType: "text/markdown",
+    write: (report, { url }) => toMarkdown(report, url),
+  },
+};
+
+export function fileNameOf({ context, startedAt }: Report, format: Format): string {
+  const name = `dnstriage-${context.slice(-40)}-${startedAt.slice(0, 19)}`.replace(/[^\w-]+/g, "-");
+  return `${name}.${EXPORTERS[format].extension}`;
+}

@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { messageOf, Problem } from "@/lib/model/problem";
+import { Report } from "@/lib/model/report";
+import { isTimeField, mapStrings } from "@/lib/model/strings";
+import { toMarkdown } from "./markdown";
+
+const Versioned = z.object({ formatVersion: z.number() });
+
+function corrupt(reason: string): Problem {
+  return new Problem(
+    "bad_report",
+    `This is not a whole dnstriage report: ${reason.slice(0, 200)}.`,
+    "Export it again as JSON, from the Share dialog or with `dnstriage export`.",
+  );
+}
+
+/** The schema leaves times and sizes unchecked, and a page cannot be drawn from any at all. */
+function checkDrawable(report: Report): void {
+  try {
+    mapStrings(Report, report, (text, field) => {
+      if (isTimeField(field) && Number.isNaN(Date.parse(text)))
+        throw new Error(`${field} is not a time`);
+      return text;
+    });
+    toMarkdown(report);
+  } catch (error) {
+    throw corrupt(messageOf(error));
+  }
+}
+
+/** Checks a report from elsewhere. Its new id follows from its content, so it can replace no other. */
+export function importedReport(json: unknown, by: string | undefined): Report {
+  const version = Versioned.safeParse(json).data?.formatVersion;
+  if (version === undefined) throw corrupt("it has no formatVersion");
+  if (version > Report.shape.formatVersion.value) {
+    throw new Problem(
+      "newer_format",
+      `This report has format ${version}, from a newer dnstriage.`,
+      "Upgrade to open it.",
+    );
+  }
+  const { data: report, error } = Report.safeParse(json);
+  if (!report) throw corrupt(`${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
+  if (report.status === "running" || !report.verdict) throw corrupt("its run had not ended");
+  checkDrawable(report);
+  return {
+    ...report,
+    id: createHash("sha256").update(JSON.stringify(report)).digest("hex").slice(0, 32),
+    request: { ...report.request, previous: undefined },
+    imported: { at: new Date().toISOString(), by },
+  };
+}

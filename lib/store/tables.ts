@@ -1,0 +1,51 @@
+import type { Kysely } from "kysely";
+import type { Role } from "@/lib/model/access";
+import { messageOf, Problem } from "@/lib/model/problem";
+import type { Status, Verdict } from "@/lib/model/report";
+
+/** Binding a boolean aborts libsql. */
+type Flag = 0 | 1;
+
+export interface Tables {
+  runs: {
+    id: string;
+    context: string;
+    status: Status;
+    verdict: Verdict | null;
+    summary: string;
+    started_at: string;
+    ran_by: string | null;
+    owner: string;
+    /** Also the time of the last write, from which retention counts. */
+    heartbeat_at: string;
+    cancel_requested: Flag;
+    revision: number;
+    report: string;
+  };
+  settings: { context: string; settings: string };
+  sessions: { secret_hash: string; name: string; role: Role; expires_at: string };
+  shares: {
+    id: string;
+    secret_hash: string;
+    run_id: string;
+    created_by: string | null;
+    expires_at: string;
+    logs: Flag;
+    masked: Flag;
+  };
+}
+
+export type Database = Kysely<Tables>;
+
+/** libsql cuts text short at a NUL, and PostgreSQL refuses it. JSON escapes it by itself. */
+export function storable(text: string): string {
+  return text.replaceAll("\0", "");
+}
+
+export function failed(error: unknown): never {
+  throw new Problem(
+    "storage_failed",
+    `The report store failed: ${messageOf(error) || (error as NodeJS.ErrnoException).code}`,
+    "Check that the disk is not full, and that --data-dir is writable or DATABASE_URL can be reached.",
+  );
+}
