@@ -1,46 +1,62 @@
 #!/usr/bin/env bash
-# Installs and starts all that the tests need, then runs them. With "soak", runs the repeated trials instead.
+# Installs and starts all that the tests need, then runs them. With "soak" or "bench", runs that suite instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+suite=${1:-test}
+
 is_debian_root() { ((EUID == 0)) && [[ -f /etc/debian_version ]]; }
 
-find_chromium() {
-  CHROMIUM=${CHROMIUM:-$(command -v chromium chromium-browser google-chrome | head -1 || true)}
-  if [[ -z $CHROMIUM ]] && is_debian_root; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium >/dev/null
-    CHROMIUM=$(command -v chromium)
-  fi
-  if [[ -n $CHROMIUM ]]; then export CHROMIUM; else npx playwright install chromium; fi
+apt_install() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
+
+# The tests start a server of their own from these programs.
+find_postgres() {
+  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null && return
+  if is_debian_root; then apt_install postgresql; else echo '!!!!!!!! POSTGRESQL IS NOT INSTALLED: its tests are skipped.' >&2; fi
+}
+
+chromium_path() { echo "${CHROMIUM:-$(command -v chromium chromium-browser google-chrome | head -1)}"; }
+
+find_chromium() { [[ -n $(chromium_path) ]] || ! is_debian_root || apt_install chromium; }
 
 say_skipped() { printf '\n!!!!!!!! NO TEST ON A REAL CLUSTER WAS RUN: the %s.\n\n' "$no_lab" >&2; }
 
 no_lab=$(e2e/lab/lab check 2>&1) || say_skipped
 [[ -z $no_lab || ${CI:-} != true ]] || exit 1
 
+needs=$(mktemp)
+finish() {
+  rm -f "$needs"
+  if [[ -z $no_lab ]]; then e2e/lab/lab down; else say_skipped; fi
+}
+trap 'wait; finish' EXIT
+
+# Programs are fetched while the project builds and is checked.
+(
+  find_chromium
+  find_postgres
+  [[ -n $no_lab ]] || e2e/lab/lab up
+) >"$needs" 2>&1 &
+fetching=$!
+
 npm install --include=dev --no-save
 npm run build
-find_chromium
-
-if [[ ${1:-} == soak ]]; then
-  projects=()
-  on_lab=soak
-else
+if [[ $suite == test ]]; then
   npm run lint
   npm run typecheck
+fi
+wait $fetching || { cat "$needs"; exit 1; }
+cat "$needs"
+CHROMIUM=$(chromium_path)
+if [[ -n $CHROMIUM ]]; then export CHROMIUM; else npx playwright install chromium; fi
+
+if [[ $suite == test ]]; then
   npm run test:unit
-  projects=(--project offline)
-  on_lab=cluster
-fi
-
-if [[ -z $no_lab ]]; then
-  trap 'e2e/lab/lab down' EXIT
-  e2e/lab/lab up
-  projects+=(--project "$on_lab")
+  npx playwright test --project offline
+  [[ -n $no_lab ]] || npx playwright test --project cluster
 else
-  trap say_skipped EXIT
+  [[ -z $no_lab ]] && npx playwright test --project "$suite"
 fi
-
-((${#projects[@]} > 0)) && npx playwright test "${projects[@]}"

@@ -85,31 +85,37 @@ test("failures are tied to the time when slice and pods disagreed, and the new p
 
 const EVENTS = 6;
 
-async function watchWithEvents(server, afterEach) {
-  const id = await watching(server, { watchSeconds: 13 * EVENTS + 2 });
+// One series of events serves both halves: node3 fails after each, and node4 loses packets all along.
+test("short outages are tied to the events that keep preceding them, and steady loss is not", async ({
+  product,
+  lab,
+  page,
+}) => {
+  await lab("fault", "packet-loss");
+  const watchSeconds = 13 * EVENTS + 8;
+  const [tied, steady] = await Promise.all(
+    [
+      ["node1", "node3"],
+      ["node2", "node4"],
+    ].map(async (nodes) => {
+      const server = await product.serve();
+      return { server, id: await watching(server, { nodes, watchSeconds }) };
+    }),
+  );
   for (let n = 0; n < EVENTS; n++)
-    await Promise.all([sleep(13_000), sliceEvent(n).then(afterEach)]);
-  const report = await server.finished(id);
-  expect(report.timeline.marks.filter(({ kind }) => kind === "event")).toHaveLength(EVENTS);
-  return report;
-}
+    await Promise.all([sleep(13_000), sliceEvent(n).then(() => outage(2))]);
 
-test("short outages are tied to the events that keep preceding them", async ({ product }) => {
-  const report = await watchWithEvents(await product.serve(), () => outage(2));
+  const report = await tied.server.finished(tied.id);
+  expect(report.timeline.marks.filter(({ kind }) => kind === "event")).toHaveLength(EVENTS);
   expect(report.summary).toBe(
     "Lookups fail for a moment after FailedToUpdateEndpointSlices events.",
   );
   expect(report.findings[0].summary).toContain(
     `${EVENTS} of ${EVENTS} FailedToUpdateEndpointSlices events had failures begin`,
   );
-});
 
-test("the same events during steady loss are not", async ({ product, lab, page }) => {
-  await lab("fault", "packet-loss");
-  const server = await product.serve();
-  const report = await watchWithEvents(server, () => {});
-  expect(faultsIn(report)).toEqual([["packet-loss", ["node4"]]]);
-  await page.goto(`${server.url}/r/${report.id}`);
+  expect(faultsIn(await steady.server.finished(steady.id))).toEqual([["packet-loss", ["node4"]]]);
+  await page.goto(`${steady.server.url}/r/${steady.id}`);
   await expect(page.getByRole("region", { name: "Over time" })).toContainText(
     /of 6 FailedToUpdateEndpointSlices events.*That shows no link/,
   );

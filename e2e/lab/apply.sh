@@ -12,6 +12,7 @@ apply() {
 }
 
 heal() {
+  [[ -s $STATE/undo ]] || return 0
   while [[ -s $STATE/undo ]]; do
     eval "$(tail -1 "$STATE/undo")"
     sed -i '$d' "$STATE/undo"
