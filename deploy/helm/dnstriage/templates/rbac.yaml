@@ -1,0 +1,48 @@
+{{- $name := include "dnstriage.qualified" . }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ .Release.Name }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-view
+rules:
+  - { apiGroups: [""], resources: [nodes, services, events], verbs: [list] }
+  - { apiGroups: [""], resources: [namespaces], verbs: [get] }
+  - { apiGroups: [apps], resources: [daemonsets], verbs: [list] }
+  - { apiGroups: [networking.k8s.io], resources: [networkpolicies, servicecidrs], verbs: [list] }
+---
+{{ include "dnstriage.binding" (dict "root" $ "kind" "ClusterRole" "name" (print $name "-view")) }}
+{{- range .Values.dnsNamespaces }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-view-dns
+  namespace: {{ . | quote }}
+rules:
+  - { apiGroups: [""], resources: [pods], verbs: [list] }
+  - { apiGroups: [""], resources: [pods/log, configmaps], verbs: [get] }
+  - { apiGroups: [apps], resources: [deployments], verbs: [list] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list] }
+---
+{{ include "dnstriage.binding" (dict "root" $ "kind" "Role" "name" (print $name "-view-dns") "namespace" .) }}
+{{- end }}
+{{- range prepend .Values.probes.otherNamespaces (dict "name" .Values.probes.namespace) }}
+{{- if eq .name $.Release.Namespace }}
+{{- fail "Probes need a namespace other than the server's: a pod created there could mount its Secret." }}
+{{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-probe
+  namespace: {{ .name | quote }}
+rules:
+  - { apiGroups: [""], resources: [pods], verbs: [create, get, list, delete] }
+  - { apiGroups: [""], resources: [pods/attach{{ if .exec }}, pods/exec{{ end }}], verbs: [get, create] }
+---
+{{ include "dnstriage.binding" (dict "root" $ "kind" "Role" "name" (print $name "-probe") "namespace" .name) }}
+{{- end }}

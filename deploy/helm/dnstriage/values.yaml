@@ -1,0 +1,74 @@
+image:
+  # Required. Build it from deploy/server.Dockerfile.
+  repository: ""
+  tag: ""
+imagePullSecrets: []
+
+# Shown on reports, and used as the context in commands to copy.
+clusterName: in-cluster
+# What links start with. With an Ingress it follows from its host.
+publicUrl: ""
+shareLinks: false
+# Such as 30d. Empty keeps every report.
+retention: ""
+
+# A Secret of yours with any of DNSTRIAGE_TOKEN, DNSTRIAGE_VIEWER_TOKEN, DNSTRIAGE_OIDC_CLIENT_SECRET
+# and DATABASE_URL. Without one, the chart makes an access token.
+existingSecret: ""
+
+oidc:
+  issuer: ""
+  clientId: ""
+  scopes: ""
+  groupsClaim: ""
+  operatorGroups: []
+  viewerGroups: []
+
+# Where cluster DNS runs: openshift-dns on OpenShift.
+dnsNamespaces: [kube-system]
+
+probes:
+  # The one namespace in which the server may create pods.
+  namespace: dnstriage-probes
+  createNamespace: true
+  # Further namespaces whose pods a run may stand in for, as in [{name: shop, exec: false}].
+  otherNamespaces: []
+  # Fixed here, so that an operator cannot make the server run other code.
+  image: node:22-slim
+  muslImage: alpine:3.22
+  overlay: {}
+
+# More than one needs DATABASE_URL, with persistence off.
+replicas: 1
+persistence:
+  enabled: true
+  size: 2Gi
+  storageClass: ""
+  existingClaim: ""
+
+ingress:
+  enabled: false
+  host: ""
+  className: ""
+  tlsSecret: ""
+  annotations: {}
+
+# "::" on an IPv6 or dual-stack cluster.
+listenOn: 0.0.0.0
+# The pod never uses cluster DNS. A database or provider in the cluster needs its address here.
+hostAliases: []
+env: []
+resources:
+  requests: { cpu: 100m, memory: 256Mi }
+  limits: { memory: 1Gi }
+# On OpenShift, which assigns them, set the first three to null.
+podSecurityContext:
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  runAsNonRoot: true
+  seccompProfile: { type: RuntimeDefault }
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
