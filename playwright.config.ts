@@ -8,6 +8,7 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   use: {
+    actionTimeout: 30_000,
     launchOptions: {
       executablePath: process.env.CHROMIUM,
       args: ["--disable-background-networking", "--disable-component-update", "--disable-quic"],
@@ -17,5 +18,6 @@ export default defineConfig({
     { name: "offline", testDir: "e2e/offline" },
     { name: "cluster", testDir: "e2e/cluster" },
     { name: "soak", testDir: "e2e/soak", timeout: 900_000 },
+    { name: "bench", testDir: "e2e/bench", timeout: 1_800_000 },
   ],
 });

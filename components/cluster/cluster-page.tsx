@@ -5,22 +5,23 @@ import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { unique } from "@/lib/model/lists";
 import { isServing } from "@/lib/model/pods";
-import type { ClusterView } from "@/lib/model/report";
-import { count, utc } from "@/lib/model/words";
+import { VIEW_REFRESH_MS, type ClusterView } from "@/lib/model/report";
+import { count, duration } from "@/lib/model/words";
 import { Findings, Notes } from "../findings/findings";
 import { RunForm } from "../launch/run-form";
 import { api, withContext } from "../shell/api";
 import { Loaded } from "../ui/loaded";
 import { FocusProvider } from "../ui/reference";
 import { Callout } from "../ui/state";
+import { Prose } from "../ui/steps";
+import { Moment } from "../ui/time";
 import { Changes, Digest } from "./lately";
 import { Objects } from "./objects";
 
-const REFRESH_MS = 4000;
 const SOFTWARE = { coredns: "CoreDNS", "kube-dns": "kube-dns", unknown: "DNS" };
 
 function Overview({ view }: { view: ClusterView }): ReactNode {
-  const { dns, nodes, findings, gaps } = view;
+  const { dns, nodes, findings, gaps, stale } = view;
   const quiet = findings.every(({ severity }) => severity === "info");
   const facts = [
     view.version && `Kubernetes ${view.version}`,
@@ -38,6 +39,16 @@ function Overview({ view }: { view: ClusterView }): ReactNode {
         <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{view.context}</h1>
         <p className="text-sm text-muted">{facts.filter(Boolean).join(" · ")}</p>
       </header>
+      {stale && (
+        <Callout tone="fail" role="alert">
+          <p className="font-medium">
+            This is the cluster as it was {duration(stale.ageSeconds)} ago.
+          </p>
+          <p>
+            {stale.message} {stale.hint && <Prose text={stale.hint} />}
+          </p>
+        </Callout>
+      )}
       {gaps.length > 0 && (
         <Callout tone="partial">
           <p className="font-medium">Part of the cluster could not be read.</p>
@@ -46,7 +57,7 @@ function Overview({ view }: { view: ClusterView }): ReactNode {
           ))}
         </Callout>
       )}
-      {quiet && (
+      {quiet && !stale && (
         <Callout tone="info">
           {dns.service || dns.pods.length > 0
             ? "The API shows no fault."
@@ -64,7 +75,9 @@ export function ClusterPage(): ReactNode {
   const query = useQuery({
     queryKey: ["cluster", context],
     queryFn: () => api<ClusterView>(withContext("/api/cluster", context)),
-    refetchInterval: REFRESH_MS,
+    refetchInterval: VIEW_REFRESH_MS,
+    // Comparing thousands of nodes with their last copy costs more than drawing again.
+    structuralSharing: false,
   });
   return (
     <FocusProvider>
@@ -81,8 +94,8 @@ export function ClusterPage(): ReactNode {
               <Changes snapshot={view} />
               <Notes findings={view.findings.filter(({ cause }) => cause !== "recent-change")} />
               <p className="text-xs text-muted">
-                Read from {view.server} at {utc(view.takenAt)}. Viewing creates nothing in the
-                cluster.
+                Read from {view.server} at <Moment time={view.takenAt} />. Viewing creates nothing
+                in the cluster.
               </p>
             </div>
           </div>

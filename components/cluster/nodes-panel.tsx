@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { NodeResult } from "@/lib/model/report";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
-import { duration } from "@/lib/model/words";
+import { count, duration } from "@/lib/model/words";
 import { State } from "../ui/state";
 import { Table, type Column } from "../ui/table";
 import { Ago } from "../ui/time";
@@ -27,12 +27,14 @@ function ProbeNote({ result }: { result?: NodeResult }): ReactNode {
 export function NodesPanel({
   snapshot,
   results = [],
+  nodeCount = snapshot.nodes.length,
 }: {
+  nodeCount?: number;
   snapshot: Snapshot;
   results?: NodeResult[];
 }): ReactNode {
-  const resultOf = (node: Node): NodeResult | undefined =>
-    results.find(({ name }) => name === node.name);
+  const byName = new Map(results.map((result) => [result.name, result]));
+  const resultOf = (node: Node): NodeResult | undefined => byName.get(node.name);
   const interest = (node: Node): number => (resultOf(node) ? 2 : 0) + (node.ready ? 0 : 1);
   const rows = snapshot.nodes.toSorted((a, b) => interest(b) - interest(a)).slice(0, MAX_ROWS);
   const columns: Column<Node>[] = [
@@ -69,9 +71,9 @@ export function NodesPanel({
         empty="No node was read."
         refersTo={({ name }) => [{ kind: "node", id: name }]}
       />
-      {snapshot.nodes.length > MAX_ROWS && (
+      {nodeCount > MAX_ROWS && (
         <p className="border-t px-4 py-2.5 text-xs text-muted">
-          {MAX_ROWS} of {snapshot.nodes.length} nodes, tested and NotReady ones first.
+          {MAX_ROWS} of {count(nodeCount, "node")}, tested and NotReady ones first.
         </p>
       )}
     </>

@@ -17,6 +17,8 @@ import { ServicePanel, SlicesPanel } from "./service-panel";
 interface Props {
   snapshot: Snapshot;
   results?: NodeResult[];
+  /** Of the whole cluster, where the Snapshot has only some. */
+  nodeCount?: number;
 }
 
 const PANELS: {

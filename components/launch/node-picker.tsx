@@ -1,11 +1,14 @@
 import { useQueryState } from "nuqs";
-import type { ReactNode } from "react";
+import { useMemo, type ReactNode } from "react";
 import { byName, groupBy, unique } from "@/lib/model/lists";
 import { defaultGroupKey, shortKey, whyNotTestable } from "@/lib/model/nodes";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
+import { DEFAULT_NODES } from "@/lib/plan/choose-nodes";
 import { searchNodes } from "./search-nodes";
 
 const MAX_LISTED = 200;
+/** Stands for every node that the search finds, whose names would not fit in a URL. */
+export const ALL_FOUND = "*";
 
 interface Props {
   snapshot: Snapshot;
@@ -17,17 +20,27 @@ interface Props {
 export function NodePicker({ snapshot: { nodes, dns }, chosen, onChange }: Props): ReactNode {
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const found = searchNodes(nodes, search);
-  const key = defaultGroupKey(nodes) ?? "";
-  const groups = [...groupBy(found.slice(0, MAX_LISTED), ({ labels }) => labels[key] ?? "")].sort(
+  const key = useMemo(() => defaultGroupKey(nodes) ?? "", [nodes]);
+  const ticked = new Set(chosen);
+  const pickFound = (): void =>
+    onChange(found.length > MAX_LISTED ? [ALL_FOUND] : found.map(({ name }) => name));
+  const isLarge = nodes.length > DEFAULT_NODES;
+  // In a large cluster, the few that are ticked would otherwise be out of sight.
+  const listed =
+    found.length > MAX_LISTED
+      ? found.toSorted((a, b) => Number(ticked.has(b.name)) - Number(ticked.has(a.name)))
+      : found;
+  const groups = [...groupBy(listed.slice(0, MAX_LISTED), ({ labels }) => labels[key] ?? "")].sort(
     ([a], [b]) => byName(a, b),
   );
 
   const box = (members: Node[]): ReactNode => {
     const names = members.map(({ name }) => name);
-    const taken = names.filter((name) => chosen.includes(name)).length;
+    const taken = names.filter((name) => ticked.has(name)).length;
     return (
       <input
         type="checkbox"
+        disabled={chosen.length > 2 * MAX_LISTED}
         checked={taken === names.length}
         ref={(input) => {
           if (input) input.indeterminate = taken > 0 && taken < names.length;
@@ -58,17 +71,18 @@ export function NodePicker({ snapshot: { nodes, dns }, chosen, onChange }: Props
       <div className="flex items-baseline gap-3 text-sm">
         <span className="mr-auto font-medium">From these nodes</span>
         {search && (
-          <button
-            type="button"
-            className="link text-muted"
-            onClick={() => onChange(found.map(({ name }) => name))}
-          >
+          <button type="button" className="link text-muted" onClick={pickFound}>
             Only these
           </button>
         )}
         <button type="button" className="link text-muted" onClick={() => onChange(null)}>
-          All
+          {isLarge ? "Sample" : "All"}
         </button>
+        {isLarge && !search && (
+          <button type="button" className="link text-muted" onClick={pickFound}>
+            All
+          </button>
+        )}
         <button type="button" className="link text-muted" onClick={() => onChange([])}>
           None
         </button>
@@ -84,7 +98,7 @@ export function NodePicker({ snapshot: { nodes, dns }, chosen, onChange }: Props
         onKeyDown={(event) => {
           if (event.key !== "Enter") return;
           event.preventDefault();
-          onChange(found.map(({ name }) => name));
+          pickFound();
         }}
       />
       <div className="max-h-64 overflow-y-auto rounded-md border py-1 text-sm">

@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import { parseAsArrayOf, parseAsBoolean, parseAsString, useQueryStates } from "nuqs";
-import { useState, type ReactNode } from "react";
+import { useMemo, useState, type ReactNode } from "react";
 import { couldRead } from "@/lib/model/pods";
 import { MAX_PASTE } from "@/lib/model/request";
 import type { Snapshot } from "@/lib/model/snapshot";
@@ -11,14 +11,16 @@ import { useIsViewer, useSettings, useStartRun } from "../shell/api";
 import { Button } from "../ui/button";
 import { Checkbox } from "../ui/checkbox";
 import { ErrorNote } from "../ui/loaded";
-import { NodePicker } from "./node-picker";
+import { ALL_FOUND, NodePicker } from "./node-picker";
 import { PasteBox, type Asked } from "./paste-box";
 import { PodPicker } from "./pod-picker";
 import { RunPreview } from "./run-preview";
+import { searchNodes } from "./search-nodes";
 
 const PARAMETERS = {
   context: parseAsString,
   nodes: parseAsArrayOf(parseAsString),
+  q: parseAsString.withDefault(""),
   like: parseAsString.withDefault(""),
   watch: parseAsString.withDefault(""),
   exec: parseAsBoolean.withDefault(false),
@@ -31,12 +33,13 @@ function words(text: string): string[] {
 }
 
 /** What the server will choose. A picked node that has left the cluster is dropped, since it has no box to untick. */
-function choiceOf(snapshot: Snapshot, picked: string[] | null): Choice {
+function choiceOf(snapshot: Snapshot, picked: string[] | null, search: string): Choice {
   if (!couldRead(snapshot, "nodes")) {
     const nodes = words(picked?.join() ?? "");
     return nodes.length > 0 ? chooseNodes(snapshot, { nodes }) : { nodes: [], leftOut: 0 };
   }
   if (!picked) return chooseNodes(snapshot, { nodes: [] });
+  if (picked[0] === ALL_FOUND) return { nodes: searchNodes(snapshot.nodes, search), leftOut: 0 };
   return { nodes: snapshot.nodes.filter(({ name }) => picked.includes(name)), leftOut: 0 };
 }
 
@@ -55,14 +58,19 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
   const settings = useSettings(form.context).data?.effective;
   const start = useStartRun();
   const isViewer = useIsViewer();
-  const choice = choiceOf(snapshot, form.nodes);
+  const choice = useMemo(
+    () => choiceOf(snapshot, form.nodes, form.q),
+    [snapshot, form.nodes, form.q],
+  );
   const chosen = choice.nodes.map(({ name }) => name);
   const sighting = plainNames(asked.paste) ? undefined : readPaste(asked.paste.slice(0, MAX_PASTE));
   const like = form.like.trim();
+  const all = !like && form.nodes?.[0] === ALL_FOUND && chosen.length === snapshot.nodes.length;
 
   const request = {
     context: snapshot.context,
-    nodes: form.nodes && !like ? chosen : [],
+    nodes: form.nodes && !like && !all ? chosen : [],
+    all,
     paste: asked.paste,
     names: words(asked.name),
     type: asked.type || undefined,

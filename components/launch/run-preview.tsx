@@ -4,7 +4,12 @@ import type { RunRequestInput } from "@/lib/model/request";
 import { DEFAULT_MUSL_IMAGE, outsideNameOf, type Settings } from "@/lib/model/settings";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
 import { count, listOf } from "@/lib/model/words";
-import { forwardingNodes, needsHostResolver, type Choice } from "@/lib/plan/choose-nodes";
+import {
+  DEFAULT_NODES,
+  forwardingNodes,
+  needsHostResolver,
+  type Choice,
+} from "@/lib/plan/choose-nodes";
 
 interface Props {
   snapshot: Snapshot;
@@ -21,7 +26,7 @@ function Strong({ children }: { children: ReactNode }): ReactNode {
   return <strong className="font-medium text-ink">{children}</strong>;
 }
 
-function OnNodes({ snapshot, settings, choice: { nodes, leftOut } }: Props): ReactNode {
+function OnNodes({ snapshot, settings, choice: { nodes, sample } }: Props): ReactNode {
   const testable = nodes.filter((node) => !whyNotTestable(node));
   const skipped = nodes.filter(whyNotTestable);
   const second = needsHostResolver(snapshot, outsideNameOf(settings))
@@ -38,7 +43,7 @@ function OnNodes({ snapshot, settings, choice: { nodes, leftOut } }: Props): Rea
         </>
       )}
       {skipped.length > 0 && ` No probe can run on ${names(skipped)}.`}
-      {leftOut > 0 && ` This sample leaves ${count(leftOut, "node")} out.`}
+      {sample ? ` ${sample}` : testable.length > DEFAULT_NODES && " They are started in waves."}
     </>
   );
 }

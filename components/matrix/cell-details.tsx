@@ -3,7 +3,7 @@ import { useQueryState } from "nuqs";
 import { Dialog } from "radix-ui";
 import type { ReactNode } from "react";
 import { serverName } from "@/lib/diagnosis/evidence";
-import { neighboursOf } from "@/lib/matrix/matrix";
+import { cellsAt } from "@/lib/matrix/matrix";
 import { hostPort } from "@/lib/model/address";
 import { isFailing, outcomeWord, type Cell, type Purpose } from "@/lib/model/cell";
 import { Commands } from "@/lib/model/commands";
@@ -32,6 +32,9 @@ const PURPOSES: Record<Purpose, string> = {
   "user-uncached": "A name below it that no cache holds",
   peer: "Another probe",
 };
+
+/** Failing ones come first, so those left out of a square of many replicas are the least telling. */
+const MAX_TESTS = 40;
 
 function Test({ cell, commands }: { cell: Cell; commands: Commands }): ReactNode {
   const { question, target, outcomes, expected, latencyMs, resample } = cell;
@@ -98,11 +101,11 @@ export function CellDetails({
   actions?: ReactNode;
 }): ReactNode {
   const [id, setId] = useQueryState("cell");
-  const cell = report.cells.find((each) => each.id === id);
-  if (!cell) return null;
-  const cells = neighboursOf(report.cells, cell).toSorted(
+  const cells = cellsAt(report, id ?? "").toSorted(
     (a, b) => Number(isFailing(b)) - Number(isFailing(a)) || b.sent - a.sent,
   );
+  const [cell] = cells;
+  if (!cell) return null;
   const commands = new Commands(report.context, report.setup.namespace);
 
   return (
@@ -127,7 +130,7 @@ export function CellDetails({
               </Button>
             </Dialog.Close>
           </div>
-          {cells.map((each) => (
+          {cells.slice(0, MAX_TESTS).map((each) => (
             <Test key={each.id} cell={each} commands={commands} />
           ))}
         </Dialog.Content>

@@ -1,9 +1,8 @@
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import type { ReactNode } from "react";
-import { matrixOf, type Row } from "@/lib/matrix/matrix";
-import { byName, groupBy } from "@/lib/model/lists";
-import { defaultGroupKey, groupKeys, shortKey } from "@/lib/model/nodes";
-import type { Report } from "@/lib/model/report";
+import { useMemo, type ReactNode } from "react";
+import { matrixOf } from "@/lib/matrix/matrix";
+import { shortKey } from "@/lib/model/nodes";
+import { UNGROUPED, type Condensed } from "@/lib/share/condense";
 import { Checkbox } from "../ui/checkbox";
 import { Tabs } from "../ui/tabs";
 import { MatrixTable } from "./matrix-table";
@@ -15,33 +14,20 @@ const PARAMETERS = {
 };
 
 const TITLES = { paths: "DNS paths", peers: "Node to node" };
-const UNGROUPED = "none";
 
-export function MatrixPanel({ report }: { report: Report }): ReactNode {
-  const [{ view, group, failing }, set] = useQueryStates(PARAMETERS);
-  const nodes = report.snapshot.nodes.filter((node) =>
-    report.nodes.some(({ name }) => name === node.name),
+export function MatrixPanel({ report }: { report: Condensed }): ReactNode {
+  const [{ view, failing }, set] = useQueryStates(PARAMETERS);
+  const { key, keys } = report.grouping;
+  const matrix = useMemo(() => matrixOf(report, view), [report, view]);
+  const troubled = new Set(matrix.rows.filter((row) => row.troubled).map(({ node }) => node.name));
+  const shown = report.folds[view].filter(
+    ({ nodes: [first = ""] }) => !failing || troubled.has(first),
   );
-  const keys = groupKeys(nodes);
-  // What the failing nodes share is the grouping that shows the fault as a block.
-  const telling = Object.keys(report.findings[0]?.sharedLabels ?? {}).find((key) =>
-    keys.includes(key),
-  );
-  const key = group ?? telling ?? defaultGroupKey(nodes) ?? UNGROUPED;
-
-  const titleOf = ({ node }: Row): string => {
-    if (!keys.includes(key)) return "";
-    const value = nodes.find(({ name }) => name === node.name)?.labels[key];
-    return value === undefined ? `no ${shortKey(key)}` : `${shortKey(key)} ${value}`;
-  };
-  const { columns, rows } = matrixOf(report, view);
-  const shown = rows.filter((row) => row.troubled || !failing);
-  const groups = [...groupBy(shown, titleOf)].sort(([a], [b]) => byName(a, b));
 
   const content = (
     <>
       {shown.length > 0 ? (
-        <MatrixTable label={TITLES[view]} columns={columns} groups={groups} />
+        <MatrixTable label={TITLES[view]} matrix={matrix} folds={shown} />
       ) : (
         <p className="px-4 py-8 text-center text-sm text-muted">No row fails in this view.</p>
       )}

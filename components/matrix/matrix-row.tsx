@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import type { Column } from "@/lib/matrix/columns";
 import type { Row } from "@/lib/matrix/matrix";
+import type { Square } from "@/lib/matrix/square";
 import { duration } from "@/lib/model/words";
 import { State } from "../ui/state";
 import { SquareButton } from "./square-button";
@@ -18,18 +19,38 @@ function remarkOn({ node: { phase, probe, reason }, squares }: Row): string | un
     : undefined;
 }
 
-export function MatrixRow({ row, columns }: { row: Row; columns: Column[] }): ReactNode {
-  const { node, squares } = row;
+/** What equal rows have in common. */
+function withoutFigures({ state, label }: Square): Square {
+  const words: Partial<Record<Square["state"], string>> = { pass: "passes", partial: "some fail" };
+  return { state, label: words[state] ?? label, counts: [], cells: [] };
+}
+
+interface Props extends ComponentProps<"tr"> {
+  row: Row;
+  /** The row that this one is folded under. It stands in until this node's own cells are fetched. */
+  like?: Row;
+  columns: Column[];
+}
+
+export function MatrixRow({ row, like, columns, children, ...rest }: Props): ReactNode {
+  const { node } = row;
+  const borrowed = like !== undefined && row.squares.size === 0;
+  const { squares } = borrowed ? like : row;
   return (
-    <tr>
+    <tr {...rest}>
       <th
         scope="row"
         className="sticky left-0 z-10 bg-card pr-3 pl-4 text-left text-sm font-medium"
       >
-        <span className="block w-max max-w-28 wrap-anywhere sm:max-w-56">{node.name}</span>
-        <span className="block text-xs font-normal whitespace-nowrap text-muted">
-          {remarkOn(row)}
+        <span
+          className={`block w-max max-w-28 wrap-anywhere max-sm:text-xs sm:max-w-56 ${like ? "font-normal" : ""}`}
+        >
+          {node.name}
         </span>
+        <span className="block text-xs font-normal whitespace-nowrap text-muted">
+          {!borrowed && remarkOn(row)}
+        </span>
+        {children}
       </th>
       {squares.size === 0 ? (
         <td colSpan={Math.max(1, columns.length)} className="w-full p-0.5 pr-4">
@@ -51,7 +72,8 @@ export function MatrixRow({ row, columns }: { row: Row; columns: Column[] }): Re
             <td key={column.id} className={`p-0.5 last:pr-4 ${startsSection ? "pl-3" : ""}`}>
               {square ? (
                 <SquareButton
-                  square={square}
+                  square={borrowed ? withoutFigures(square) : square}
+                  link={borrowed ? `${node.name}/${column.id}` : undefined}
                   name={`${node.name}, ${column.section}, ${column.title}`}
                 />
               ) : (

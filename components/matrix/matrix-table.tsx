@@ -1,114 +1,133 @@
-import { ChevronRight } from "lucide-react";
-import { parseAsArrayOf, parseAsString, useQueryState } from "nuqs";
-import type { ReactNode } from "react";
-import type { Column } from "@/lib/matrix/columns";
-import type { Row } from "@/lib/matrix/matrix";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { parseAsArrayOf, parseAsString, useQueryStates } from "nuqs";
+import { useRef, type ComponentProps, type ReactNode } from "react";
+import type { Matrix } from "@/lib/matrix/matrix";
 import { groupBy } from "@/lib/model/lists";
 import { count } from "@/lib/model/words";
+import type { Fold } from "@/lib/share/condense";
+import { moveFocus } from "./arrow-keys";
+import { linesOf, type Line } from "./lines";
+import { MatrixHead } from "./matrix-head";
 import { MatrixRow } from "./matrix-row";
+import { Toggle } from "./toggle";
 
-interface Props {
+/** With more lines the table scrolls by itself, and draws only those in view. */
+const MAX_PLAIN_LINES = 60;
+const LINE_HEIGHT = 48;
+
+const Names = parseAsArrayOf(parseAsString).withDefault([]);
+
+function toggled(names: string[], name: string): string[] {
+  return names.includes(name) ? names.filter((each) => each !== name) : [...names, name];
+}
+
+function Spacer({ height }: { height: number }): ReactNode {
+  return (
+    height > 0 && (
+      <tbody aria-hidden>
+        <tr>
+          <td style={{ height }} />
+        </tr>
+      </tbody>
+    )
+  );
+}
+
+export function MatrixTable({
+  label,
+  matrix: { columns, rows },
+  folds,
+}: {
   label: string;
-  columns: Column[];
-  /** One group with no title when rows are not grouped. */
-  groups: [title: string, rows: Row[]][];
-}
+  matrix: Matrix;
+  folds: Fold[];
+}): ReactNode {
+  const [{ folded, open }, set] = useQueryStates({ folded: Names, open: Names });
+  const lines = linesOf(rows, folds, folded, open);
+  const scroller = useRef<HTMLDivElement>(null);
+  const long = lines.length > MAX_PLAIN_LINES;
+  // eslint-disable-next-line react-hooks/incompatible-library -- the React Compiler is not in use.
+  const virtual = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => LINE_HEIGHT,
+    initialRect: { width: 0, height: 15 * LINE_HEIGHT },
+    overscan: 8,
+    enabled: long,
+  });
+  const items = virtual.getVirtualItems();
+  const [first, last] = [items[0], items.at(-1)];
+  const drawn = [...lines.entries()].slice(first?.index, last && last.index + 1);
 
-function Head({ columns }: { columns: Column[] }): ReactNode {
-  const sections = [...groupBy(columns, ({ section }) => section)];
-  const inset = (column: Column): string =>
-    sections.slice(1).some(([, [first]]) => first === column) ? "pl-3" : "pl-0.5";
-  return (
-    <thead className="text-left text-xs">
-      <tr>
-        <th
-          rowSpan={2}
-          scope="col"
-          className="sticky left-0 z-10 w-px bg-card pb-1 pl-4 align-bottom font-medium text-muted"
-        >
-          From
-        </th>
-        {sections.map(([section, own]) => (
+  const draw = ([index, line]: [number, Line]): ReactNode => {
+    const tr: ComponentProps<"tr"> = long
+      ? { ref: virtual.measureElement, "aria-rowindex": index + 3, ...{ "data-index": index } }
+      : {};
+    if (line.kind === "group") {
+      return (
+        <tr key="" {...tr}>
           <th
-            key={section}
-            scope="colgroup"
-            colSpan={own.length}
-            className={`pt-3 pr-0.5 font-medium text-muted last:pr-4 ${inset(own[0])}`}
+            scope="rowgroup"
+            colSpan={Math.max(1, columns.length) + 1}
+            className="pt-2 pb-0.5 text-left"
           >
-            <span className="block border-b px-2 pb-1 wrap-anywhere">{section}</span>
+            <Toggle
+              open={line.open}
+              className="sticky left-0 py-1 pl-3 font-medium"
+              onClick={() => void set({ folded: toggled(folded, line.group) })}
+            >
+              {line.group}{" "}
+              <span className="font-normal text-muted">
+                · {count(line.nodes, "node")}
+                {line.troubled > 0 && `, ${line.troubled.toLocaleString("en")} not passing`}
+              </span>
+            </Toggle>
           </th>
-        ))}
-      </tr>
-      <tr>
-        {columns.map((column) => (
-          <th
-            key={column.id}
-            scope="col"
-            className={`pt-1.5 pb-1 align-top font-medium ${inset(column)}`}
+        </tr>
+      );
+    }
+    const { name } = line.row.node;
+    return (
+      <MatrixRow
+        key={name}
+        row={line.row}
+        like={line.kind === "member" ? line.like : undefined}
+        columns={columns}
+        {...tr}
+      >
+        {line.kind === "row" && line.others > 0 && (
+          <Toggle
+            open={line.open}
+            className="-ml-1 min-h-6 font-normal text-muted"
+            onClick={() => void set({ open: toggled(open, name) })}
           >
-            <span className="block w-max max-w-44 px-2 wrap-anywhere">{column.title}</span>{" "}
-            <span className="block px-2 font-normal whitespace-nowrap text-muted">
-              {column.detail}
-            </span>
-          </th>
-        ))}
-      </tr>
-    </thead>
-  );
-}
+            {line.others.toLocaleString("en")} more like it
+          </Toggle>
+        )}
+      </MatrixRow>
+    );
+  };
 
-export function MatrixTable({ label, columns, groups }: Props): ReactNode {
-  const [folded, setFolded] = useQueryState(
-    "folded",
-    parseAsArrayOf(parseAsString).withDefault([]),
-  );
   return (
-    <div role="group" aria-label={label} tabIndex={0} className="relative overflow-x-auto pb-3.5">
+    <div
+      ref={scroller}
+      role="group"
+      aria-label={label}
+      tabIndex={0}
+      onKeyDown={moveFocus}
+      className={`relative isolate scroll-pt-20 scroll-pl-36 overflow-auto pb-3.5 ${long ? "max-h-[75vh]" : ""}`}
+    >
       <table
         aria-label={label}
+        aria-rowcount={long ? lines.length + 2 : undefined}
         className={`border-separate border-spacing-0 ${columns.length === 0 ? "mt-3.5 w-full" : "min-w-full"}`}
       >
-        {columns.length > 0 && <Head columns={columns} />}
-        {groups.map(([title, rows]) => {
-          const open = !folded.includes(title);
-          const troubled = rows.filter((row) => row.troubled).length;
-          return (
-            <tbody key={title}>
-              {title && (
-                <tr>
-                  <th
-                    scope="rowgroup"
-                    colSpan={Math.max(1, columns.length) + 1}
-                    className="pt-2 pb-0.5 text-left"
-                  >
-                    <button
-                      type="button"
-                      aria-expanded={open}
-                      className="sticky left-0 flex items-center gap-1 py-1 pl-3 text-xs font-medium whitespace-nowrap"
-                      onClick={() =>
-                        void setFolded(
-                          open ? [...folded, title] : folded.filter((each) => each !== title),
-                        )
-                      }
-                    >
-                      <ChevronRight
-                        aria-hidden
-                        className={`size-3.5 text-muted ${open ? "rotate-90" : ""}`}
-                      />
-                      {title}{" "}
-                      <span className="font-normal text-muted">
-                        · {count(rows.length, "node")}
-                        {troubled > 0 && `, ${troubled} not passing`}
-                      </span>
-                    </button>
-                  </th>
-                </tr>
-              )}
-              {open &&
-                rows.map((row) => <MatrixRow key={row.node.name} row={row} columns={columns} />)}
-            </tbody>
-          );
-        })}
+        {columns.length > 0 && <MatrixHead columns={columns} />}
+        <Spacer height={first?.start ?? 0} />
+        {[...groupBy(drawn, ([, line]) => line.group)].map(([group, own]) => (
+          <tbody key={group}>{own.map(draw)}</tbody>
+        ))}
+        <Spacer height={last ? virtual.getTotalSize() - last.end : 0} />
       </table>
     </div>
   );

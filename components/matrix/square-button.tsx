@@ -13,7 +13,15 @@ const SPOKEN: Record<SquareState, string> = {
   overdue: "running",
 };
 
-export function SquareButton({ square, name }: { square: Square; name: string }): ReactNode {
+export function SquareButton({
+  square,
+  name,
+  link,
+}: {
+  square: Square;
+  name: string;
+  link?: string;
+}): ReactNode {
   const [, open] = useQueryState("cell");
   const { state, label, counts, cells } = square;
   return (
@@ -25,7 +33,7 @@ export function SquareButton({ square, name }: { square: Square; name: string })
         "flex h-11 w-full flex-col justify-center rounded-md px-2 text-left whitespace-nowrap tabular-nums ring-line hover:ring-2",
         TONES[state].tint,
       )}
-      onClick={() => void open(cells[0]?.id ?? null)}
+      onClick={() => void open(link ?? cells[0]?.id ?? null)}
     >
       <span className="flex text-sm leading-4 font-medium">
         <State tone={state}>{label}</State>

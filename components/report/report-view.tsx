@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { qualified } from "@/lib/model/pods";
 import type { Report } from "@/lib/model/report";
 import { duration, secondsBetween, utc } from "@/lib/model/words";
+import type { Condensed } from "@/lib/share/condense";
 import { Objects } from "../cluster/objects";
 import { Findings, Notes } from "../findings/findings";
 import { CellDetails } from "../matrix/cell-details";
@@ -23,7 +24,7 @@ function took({ startedAt, finishedAt, timeline }: Report): string | undefined {
 }
 
 interface Props {
-  report: Report;
+  report: Condensed;
   actions?: ReactNode;
   /** Shown in an open cell, which covers the others. */
   cellActions?: ReactNode;
@@ -72,7 +73,7 @@ export function ReportView({ report, actions, cellActions, children }: Props): R
         <ListedTests cells={report.cells} />
         <Notes findings={findings} />
         <Section title="The cluster at the time of this run">
-          <Objects snapshot={report.snapshot} results={report.nodes} />
+          <Objects snapshot={report.snapshot} results={report.nodes} nodeCount={report.nodeCount} />
         </Section>
         <CellDetails report={report} actions={cellActions} />
       </div>

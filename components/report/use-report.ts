@@ -1,22 +1,39 @@
-import { useQuery, type DefinedUseQueryResult } from "@tanstack/react-query";
+import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
-import type { Report } from "@/lib/model/report";
+import { MAX_UNFOLDED } from "@/lib/matrix/fold";
+import type { Condensed } from "@/lib/share/condense";
 import { api } from "../shell/api";
+import { useFocus } from "./use-focus";
 
 /** Catches the last change when it came during a fetch, and a stream that a proxy holds back. */
 const FALLBACK_MS = 1000;
 
-/** The report, fetched again at each event of its run until that ends. */
-export function useReport(initial: Report, path: string): DefinedUseQueryResult<Report> {
-  const query = useQuery({
-    queryKey: ["report", path],
-    queryFn: () => api<Report>(path),
-    initialData: initial,
+/** The report at `path`, fetched again at each event of its run, and when the page needs another part. */
+export function useReport(
+  initial: Condensed,
+  path: string,
+): { report: Condensed; error: Error | null } {
+  const client = useQueryClient();
+  const { group, cell } = useFocus();
+  const query = String(
+    new URLSearchParams({
+      group: group ?? "",
+      cell: (initial.nodes.length > MAX_UNFOLDED && cell) || "",
+    }),
+  );
+
+  const { data, error, refetch } = useQuery({
+    queryKey: ["report", path, query],
+    queryFn: () => api<Condensed>(`${path}/view?${query}`),
+    // Only for the first query: by the time that the page comes back to it, the run may have moved on.
+    initialData: () =>
+      client.getQueriesData({ queryKey: ["report", path] }).length === 0 ? initial : undefined,
+    placeholderData: keepPreviousData,
     staleTime: Infinity,
     refetchInterval: ({ state }) => state.data?.status === "running" && FALLBACK_MS,
   });
-  const { refetch } = query;
-  const running = query.data.status === "running";
+  const report = data ?? initial;
+  const running = report.status === "running";
 
   useEffect(() => {
     if (!running) return;
@@ -24,5 +41,6 @@ export function useReport(initial: Report, path: string): DefinedUseQueryResult<
     events.onmessage = () => void refetch({ cancelRefetch: false });
     return () => events.close();
   }, [path, running, refetch]);
-  return query;
+
+  return { report, error };
 }

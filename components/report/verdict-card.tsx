@@ -27,7 +27,7 @@ function headline({
 }
 
 /** What limits the verdict, where the headline does not say it already. */
-function caveats({ status, nodes, leftOut, verdict, setup }: Report): string[] {
+function caveats({ status, nodes, sample, verdict, setup }: Report): string[] {
   const names = (some: Report["nodes"]): string => listOf(some.map(({ name }) => name));
   const missed = nodes.filter(({ phase, tested }) => phase === "done" && !tested);
   const detached = nodes.filter(
@@ -48,9 +48,7 @@ function caveats({ status, nodes, leftOut, verdict, setup }: Report): string[] {
           `Attach to ${names(detached)} failed (${detached[0]?.probe?.note}), so results came through pods' termination messages.`,
         ]
       : []),
-    ...(leftOut > 0
-      ? [`This is a sample: ${count(leftOut, "node was", "nodes were")} left out.`]
-      : []),
+    ...(sample ? [sample] : []),
     ...(setup.outsideName ? [] : ["Outside names are turned off, so upstreams were not tested."]),
   ];
 }

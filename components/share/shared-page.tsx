@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { Report } from "@/lib/model/report";
+import type { Condensed } from "@/lib/share/condense";
 import { ReportView } from "../report/report-view";
 import { useReport } from "../report/use-report";
 import { Frame } from "../shell/frame";
@@ -10,14 +10,14 @@ import { Moment } from "../ui/time";
 import { Exports } from "./exports";
 
 interface Props {
-  initial: Report;
+  initial: Condensed;
   path: string;
   expiresAt: string;
   masked: boolean;
 }
 
 export function SharedPage({ initial, path, expiresAt, masked }: Props): ReactNode {
-  const { data: report, error } = useReport(initial, path);
+  const { report, error } = useReport(initial, path);
   return (
     <Frame
       bar={

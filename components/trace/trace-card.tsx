@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { lookupResult, lookupTitle, tracedNames, traceOf, type Trace } from "@/lib/diagnosis/trace";
+import { lookupResult, lookupTitle, type Trace } from "@/lib/diagnosis/trace";
 import { matrixOf } from "@/lib/matrix/matrix";
 import { outcomeWord } from "@/lib/model/cell";
-import type { Report } from "@/lib/model/report";
 import type { Outcome } from "@/lib/model/wire";
 import { latency, listOf } from "@/lib/model/words";
+import type { Condensed } from "@/lib/share/condense";
 import { MatrixTable } from "../matrix/matrix-table";
 import { Focusable } from "../ui/reference";
 import { Pairs, Section } from "../ui/section";
@@ -38,9 +38,18 @@ function Steps({ walk: { nodes, steps, cost } }: { walk: Trace["walks"][number] 
   );
 }
 
-function TraceCard({ report, name }: { report: Report; name: string }): ReactNode {
-  const { state, conclusion, walks, chain, expectation, lookups } = traceOf(report, name);
-  const { columns, rows } = matrixOf(report, { name });
+function TraceCard({
+  report,
+  trace,
+}: {
+  report: Condensed;
+  trace: Condensed["traces"][number];
+}): ReactNode {
+  const { name, state, conclusion, walks, chain, expectation, lookups, folds } = trace;
+  const matrix = matrixOf(report, { name });
+  const asking = new Set(
+    matrix.rows.filter(({ squares }) => squares.size > 0).map(({ node }) => node.name),
+  );
   return (
     <Focusable as="div" refs={[{ kind: "trace", id: name }]} className="card divide-y">
       <div className="flex gap-2.5 px-4 py-3">
@@ -76,21 +85,20 @@ function TraceCard({ report, name }: { report: Report; name: string }): ReactNod
           />
         </div>
       </div>
-      {columns.length > 0 && (
+      {asking.size > 0 && (
         <MatrixTable
           label={`Servers asked for ${name}`}
-          columns={columns}
-          groups={[["", rows.filter(({ squares }) => squares.size > 0)]]}
+          matrix={matrix}
+          folds={folds.filter(({ nodes: [first = ""] }) => asking.has(first))}
         />
       )}
     </Focusable>
   );
 }
 
-export function Traces({ report }: { report: Report }): ReactNode {
-  const { sighting } = report;
-  const names = tracedNames(report);
-  if (names.length === 0) return null;
+export function Traces({ report }: { report: Condensed }): ReactNode {
+  const { sighting, traces } = report;
+  if (traces.length === 0) return null;
   return (
     <Section title="Your names">
       {sighting && (
@@ -99,19 +107,21 @@ export function Traces({ report }: { report: Report }): ReactNode {
           refs={[{ kind: "trace", id: "pasted" }]}
           className="card space-y-2 p-4 text-sm"
         >
-          <pre
-            tabIndex={0}
-            className="max-h-40 overflow-auto rounded-md bg-well px-3 py-2 font-mono text-xs"
-          >
-            {report.request.paste}
-          </pre>
+          {report.request.paste && (
+            <pre
+              tabIndex={0}
+              className="max-h-40 overflow-auto rounded-md bg-well px-3 py-2 font-mono text-xs"
+            >
+              {report.request.paste}
+            </pre>
+          )}
           <p>
             <span className="font-medium">Read as {sighting.tool}.</span> {sighting.meaning}
           </p>
         </Focusable>
       )}
-      {names.map((name) => (
-        <TraceCard key={name} report={report} name={name} />
+      {traces.map((trace) => (
+        <TraceCard key={trace.name} report={report} trace={trace} />
       ))}
     </Section>
   );

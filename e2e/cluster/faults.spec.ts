@@ -42,6 +42,8 @@ test("every fault of the lab has a test", async ({ lab }) => {
     "slice-conflict-event",
     "kubelet-unreachable",
     "large-record",
+    "light-loss",
+    "node-down",
     "node-cache-down",
     "search-empty",
   ];

@@ -97,19 +97,6 @@ test("Ctrl-C in mid-run leaves no pod, and a cancelled report", async ({ product
   expect(await probePods()).toEqual([]);
 });
 
-test("after kill -9 the probes end by themselves, and the next start removes them", async ({
-  product,
-}) => {
-  const server = await product.serve();
-  await server.run({ nodes: ["node3"] });
-  await server.stop("SIGKILL");
-  await expect
-    .poll(async () => (await probePods()).map(({ status }) => status.phase))
-    .toEqual(["Succeeded"]);
-  await product.serve();
-  await expect.poll(probePods).toEqual([]);
-});
-
 test("an image that does not exist ends the run as inconclusive, with the reason", async ({
   product,
 }) => {

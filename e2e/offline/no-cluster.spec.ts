@@ -62,7 +62,7 @@ test("bad requests get an error in the one format", async ({ product }) => {
   for (const [method, path, body, status, message] of [
     ["POST", "/api/runs", "{", 400, "not valid JSON"],
     ["POST", "/api/runs", '\uFEFF{"names": ["a b"]}', 400, '"a b" cannot be looked up'],
-    ["POST", "/api/runs", JSON.stringify({ selector: "x".repeat(70_000) }), 413, "at most 64 KB"],
+    ["POST", "/api/runs", JSON.stringify({ selector: "x".repeat(600_000) }), 413, "at most 512 KB"],
     ["GET", "/api/runs/nothing", undefined, 404, "no report"],
     ["GET", "/api/runs/nothing/events", undefined, 404, "no report"],
     ["GET", "/api/nothing", undefined, 404, "no such route"],

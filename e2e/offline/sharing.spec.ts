@@ -64,7 +64,7 @@ test("the command imports, exports and publishes, and refuses what is no report"
   for (const [content, size, reason] of [
     [JSON.stringify(REPORT).slice(0, -9), 0, "not valid JSON"],
     [JSON.stringify({ ...REPORT, formatVersion: 2 }), 0, "from a newer dnstriage"],
-    ["{}", 65 * 2 ** 20, "at most 64 MB"],
+    ["{}", 129 * 2 ** 20, "at most 128 MB"],
   ]) {
     writeFileSync(file, content);
     if (size) truncateSync(file, size);

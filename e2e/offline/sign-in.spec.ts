@@ -85,14 +85,20 @@ test("no route is open but health, sign-in, static assets and valid share links"
   expect(server.stderr).not.toMatch(new RegExp([TOKEN, VIEWER_TOKEN, secret].join("|")));
 });
 
-test("wrong tokens are refused, and soon not even looked at", async ({ product }) => {
+test("guessing at the token is soon refused, but an old token locks nobody out", async ({
+  product,
+}) => {
   const { url } = await product.serve([], WITH_TOKENS);
-  const statuses = [];
-  for (let tries = 0; tries < 31; tries++)
-    statuses.push(
-      (await fetch(`${url}/api/runs`, { headers: { authorization: "Bearer wrong" } })).status,
-    );
-  expect(statuses).toEqual([...Array(30).fill(401), 429]);
+  const statuses = async (tokens) => {
+    const result = [];
+    for (const token of tokens)
+      result.push(
+        (await fetch(`${url}/api/runs`, { headers: { authorization: `Bearer ${token}` } })).status,
+      );
+    return result;
+  };
+  expect(await statuses([...Array(40).fill("old"), TOKEN])).toEqual([...Array(40).fill(401), 200]);
+  expect(await statuses([...Array(30).keys()])).toEqual([...Array(29).fill(401), 429]);
 });
 
 test("OIDC gives roles from groups, and the token works when the provider is gone", async ({

@@ -1,4 +1,5 @@
 import { timingSafeEqual } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { User } from "@/lib/model/access";
 import { Problem } from "@/lib/model/problem";
 import { hashOf } from "@/lib/store/secrets";
@@ -20,7 +21,8 @@ export class SignIn {
   readonly takesTokens: boolean;
   /** Changing a token, the provider or the groups ends every session. */
   private readonly realm: string;
-  private readonly wrongTokens = new Limit(30, "tries with a wrong token");
+  private readonly wrongTokens = new Limit(30, "guesses at a token");
+  private readonly tried = new LRUCache<string, true>({ max: 1000 });
 
   constructor(
     private readonly options: SignInOptions,
@@ -52,7 +54,9 @@ export class SignIn {
     const given = token.trim();
     if (isSame(given, this.options.token)) return { name: "access token", role: "operator" };
     if (isSame(given, this.options.viewerToken)) return { name: "viewer token", role: "viewer" };
-    await this.wrongTokens.spend(client);
+    // A script that loops with an old token is not guessing, and must not lock its whole office out.
+    if (!this.tried.has(hashOf(given))) await this.wrongTokens.spend(client);
+    this.tried.set(hashOf(given), true);
     throw new Problem("unauthenticated", "That is not this server's access token.");
   }
 

@@ -55,10 +55,12 @@ program
   .command("run")
   .description("test DNS from the nodes, print the matrix, and store the report")
   .addOption(
-    setting("--node <name>", "test from this node; may be repeated (default: all)").argParser(
-      collect,
-    ),
+    setting(
+      "--node <name>",
+      "test from this node; may be repeated (default: all, or a sample of 50)",
+    ).argParser(collect),
   )
+  .option("--all", "test from every node, however many")
   .addOption(setting("-l, --selector <labels>", "test from the nodes with these labels"))
   .addOption(setting("--name <name>", "also resolve this name; may be repeated").argParser(collect))
   .addOption(setting("--type <type>", "record type for --name: A, AAAA, CNAME, SRV, PTR or TXT"))

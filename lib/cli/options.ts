@@ -44,6 +44,7 @@ export function withCommonOptions(command: Command): Command {
       "queries towards upstreams before that rate holds (default: 100)",
     ),
     setting("--upstream-in-flight <n>", "such queries in flight at each replica (default: 25)"),
+    setting("--wave-size <n>", "nodes that a run tests at once (default: 50)"),
   ];
   for (const option of options) command.addOption(option);
   return command;

@@ -1,4 +1,5 @@
 import type { Column } from "@/lib/matrix/columns";
+import { foldedForText } from "@/lib/matrix/fold";
 import { matrixOf, type Row, type View } from "@/lib/matrix/matrix";
 import type { SquareState } from "@/lib/matrix/square";
 import { groupBy } from "@/lib/model/lists";
@@ -64,7 +65,8 @@ export function renderMatrix(
   colours: Colours,
   maxWidth: number,
 ): string[] {
-  const { columns, rows } = matrixOf(report, view);
+  const { columns, rows: all } = matrixOf(report, view);
+  const rows = foldedForText(all);
   return [...groupBy(columns, ({ section }) => section)].flatMap(([section, own]) => {
     const asking = rows.filter((row) => own.some((column) => textAt(row, column)));
     return table(section, own, asking, colours, maxWidth);

@@ -89,7 +89,7 @@ export function renderReport(report: Report, url: string, colours: Colours, widt
         lines.map((line) => indented(line, 2)),
       ),
     ),
-    ...block("Not tested", untested),
+    ...block("Not tested", [...untested, ...(report.sample ? [indented(report.sample, 2)] : [])]),
     ...block("Test by hand instead", stepLines(report.manualSteps, colours)),
     ...report.findings.flatMap((finding) => findingLines(finding, colours)),
     "",

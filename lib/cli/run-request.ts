@@ -9,6 +9,7 @@ import type { Flags } from "./options";
 export interface RunFlags {
   node?: string[];
   name?: string[];
+  all?: boolean;
   json?: boolean;
   exec?: boolean;
   hostNetwork?: boolean;
@@ -25,10 +26,11 @@ function readPasted(file: string): Promise<string> {
 
 export async function requestOf(
   flags: Flags,
-  { node, name, exec, hostNetwork }: RunFlags,
+  { node, all, name, exec, hostNetwork }: RunFlags,
 ): Promise<RunRequest> {
   return parseInput(RunRequest, {
     nodes: node,
+    all,
     names: name,
     selector: flags.selector,
     type: flags.type || undefined,

@@ -34,7 +34,7 @@ async function readLog(
     const text = await reader.api.text(
       { resource: "pods", namespace, name, subresource: "log" },
       { container, previous, timestamps: true, tailLines: TAIL_LINES, limitBytes: MAX_BYTES },
-      TIMEOUT_MS,
+      { timeoutMs: TIMEOUT_MS, length: MAX_BYTES },
     );
     return { ...log, lines: parseLog(text) };
   } catch (error) {

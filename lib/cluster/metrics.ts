@@ -4,6 +4,7 @@ import { declaredPorts } from "@/lib/model/pods";
 import type { Metrics, Pod } from "@/lib/model/snapshot";
 
 const TIMEOUT_MS = 1500;
+const MAX_LENGTH = 2 * 1024 * 1024;
 
 export function parseMetrics(pod: string, text: string): Metrics {
   const samples = (name: string): { labels: string; value: number }[] =>
@@ -35,7 +36,7 @@ export async function readMetrics(api: Api, pods: Pod[]): Promise<Metrics[]> {
           subresource: "proxy/metrics",
         },
         {},
-        TIMEOUT_MS,
+        { timeoutMs: TIMEOUT_MS, length: MAX_LENGTH },
       )
       .catch(() => "");
     return text.includes("coredns_") ? parseMetrics(pod.name, text) : undefined;

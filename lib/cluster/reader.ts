@@ -26,18 +26,17 @@ export class Reader {
     });
   }
 
-  async list<T>(
+  list<T>(
     part: Gap["part"],
     target: Resource,
     item: z.ZodType<T>,
     query?: { labelSelector?: string; fieldSelector?: string },
   ): Promise<T[]> {
-    try {
-      return await this.api.list(target, item, query);
-    } catch (error) {
-      this.note(part, error);
-      return [];
-    }
+    return this.orGap(part, this.api.list(target, item, query));
+  }
+
+  orGap<T>(part: Gap["part"], reading: Promise<T[]>): Promise<T[]> {
+    return reading.catch((error: unknown) => (this.note(part, error), []));
   }
 
   /** Lists across the cluster or, for a user who may not, in the given namespaces. */
@@ -46,9 +45,10 @@ export class Reader {
     resource: Resource["resource"],
     item: z.ZodType<T>,
     namespaces: string[],
+    reading = this.api.list({ resource }, item),
   ): Promise<T[]> {
     try {
-      return await this.api.list({ resource }, item);
+      return await reading;
     } catch (error) {
       this.note(part, error);
       const lists = unique(namespaces).map((namespace) =>

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Api } from "@/lib/kube/api";
+import type { Mirror } from "@/lib/kube/mirror";
 import { byName, defined } from "@/lib/model/lists";
 import { isProblem } from "@/lib/model/problem";
 import { splitNamespace, type Settings } from "@/lib/model/settings";
-import type { Snapshot } from "@/lib/model/snapshot";
+import type { Node, Snapshot } from "@/lib/model/snapshot";
 import { readConfig } from "./config";
 import { eventsAbout, listEvents } from "./events";
 import { findReplicas } from "./find-replicas";
@@ -39,11 +40,18 @@ function networkOf(daemonSets: WorkloadObject[], serviceRanges: string[]): Snaps
   };
 }
 
+/** The two lists that can be long. */
+export interface Mirrors {
+  nodes?: Mirror<Node>;
+  services?: Mirror<ServiceObject>;
+}
+
 /** Reads the objects that make up cluster DNS. Logs and metrics are added by `withDetails`. */
 export async function readSnapshot(
   api: Api,
   settings: Settings & ServiceHints,
   typedNames: string[] = [],
+  mirrors: Mirrors = {},
 ): Promise<Snapshot> {
   const reader = new Reader(api);
   const byHand = defined([settings.dnsService, settings.dnsPods]).map(
@@ -56,8 +64,8 @@ export async function readSnapshot(
     api.get("/apis", Groups).catch(unlessRefused),
     // ServiceCIDRs are stable from Kubernetes 1.33, and only sharpen a finding.
     api.list({ resource: "servicecidrs" }, ServiceRange).catch(() => []),
-    reader.list("nodes", { resource: "nodes" }, NodeObject),
-    reader.listEverywhere("services", "services", ServiceObject, likely),
+    reader.orGap("nodes", mirrors.nodes?.list() ?? api.list({ resource: "nodes" }, NodeObject)),
+    reader.listEverywhere("services", "services", ServiceObject, likely, mirrors.services?.list()),
     reader.listEverywhere("workloads", "daemonsets", DaemonSetObject, likely),
   ]);
 
@@ -70,9 +78,7 @@ export async function readSnapshot(
 
   const [slices, { files, domains, ports, forwards }, nodeCache, events, policies] =
     await Promise.all([
-      service
-        ? readSlices(api, service).catch((error: unknown) => (reader.note("slices", error), []))
-        : [],
+      service ? reader.orGap("slices", readSlices(api, service)) : [],
       readConfig(reader, replicas.namespace, spec),
       cache && readNodeCache(reader, cache),
       listEvents(reader, replicas.namespace),

@@ -40,6 +40,13 @@ function occurrencesOf(times: number[]): number[] {
   return kept;
 }
 
+/** The part of the watch in which these marks came. Two things that only share a busy hour are not tied. */
+function rangeOf(times: number[], seconds: number): Span {
+  const [first = 0, last = 0] = [times[0], times.at(-1)];
+  const gap = times.length > 1 ? (last - first) / (times.length - 1) : seconds;
+  return { from: Math.max(0, first - gap), to: Math.min(seconds, last + gap) };
+}
+
 /** Starts are what count. Steady loss is one long outage, which follows nothing. */
 export function coincidences({ marks, outages, seconds }: Timeline): Coincidence[] {
   const onsets = outages.map(({ from }) => from).filter((from) => from > SLACK);
@@ -63,7 +70,12 @@ export function coincidences({ marks, outages, seconds }: Timeline): Coincidence
   return kinds.flatMap(({ reason, times }) =>
     leading
       .map(({ window, moments }) => {
-        const p = Math.min(1, moments.size / Math.max(1, seconds));
+        const { from, to } = rangeOf(times, seconds);
+        const p = Math.min(
+          1,
+          [...moments].filter((second) => second >= from && second <= to).length /
+            Math.max(1, to - from),
+        );
         const hits = times.filter((time) => moments.has(time)).length;
         const chance = chanceOfAtLeast(hits, times.length, p);
         const tied = hits >= MIN_HITS && chance * comparisons < SIGNIFICANT;

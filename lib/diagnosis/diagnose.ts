@@ -21,12 +21,10 @@ function follows(effect: Found, root: Found): boolean {
 function finish(facts: Facts, found: Found, all: Found[]): Finding {
   const { cause, severity, hop, evidence, restartWarning } = found;
   const nodes = unique(found.nodes ?? []).sort(byName);
-  const tested = facts.snapshot.nodes.filter((node) =>
-    facts.probed.some(({ name }) => name === node.name),
-  );
+  const own = new Set(nodes);
   const shared = sharedLabels(
-    facts.snapshot.nodes.filter(({ name }) => nodes.includes(name)),
-    tested.filter(({ name }) => !nodes.includes(name)),
+    facts.snapshot.nodes.filter(({ name }) => own.has(name)),
+    facts.snapshot.nodes.filter(({ name }) => facts.probedNode(name) && !own.has(name)),
   );
   const labels = labelList(shared).slice(0, 2);
   const sharing = `${listOf(nodes)} ${nodes.length === 1 ? "has" : "share"} ${listOf(labels)}, which no other tested node has.`;
@@ -56,8 +54,7 @@ function finish(facts: Facts, found: Found, all: Found[]): Finding {
 }
 
 /** Root causes first, each with its effects folded in. The order of the registry plays no part. */
-export function diagnose(observations: Observations): Finding[] {
-  const facts = new Facts(observations);
+export function diagnose(observations: Observations, facts = new Facts(observations)): Finding[] {
   const all: Found[] = CAUSES.flatMap((cause) =>
     cause.find(facts).map((draft) => ({ ...draft, cause })),
   );

@@ -1,6 +1,6 @@
 import { familyOf } from "@/lib/model/address";
 import type { Cell } from "@/lib/model/cell";
-import { defined, groupBy } from "@/lib/model/lists";
+import { defined, groupBy, unique } from "@/lib/model/lists";
 import { couldRead, declaredPorts } from "@/lib/model/pods";
 import type { Pod } from "@/lib/model/snapshot";
 import { listOf } from "@/lib/model/words";
@@ -56,7 +56,7 @@ export function forbiddenCells(
 
 export function forbiddenToProbes(facts: Facts): (Denial & { cell: Cell })[] {
   return forbiddenCells(facts, (node) => {
-    const probe = facts.probed.find(({ name }) => name === node)?.probe;
+    const probe = facts.probedNode(node)?.probe;
     return probe && !facts.run.request?.hostNetwork
       ? {
           namespace: facts.run.setup.namespace,
@@ -77,10 +77,16 @@ export function deniedCells(facts: Facts): (Denial & { cell: Cell })[] {
 
 /** Routes to DNS pods, less those that a NetworkPolicy accounts for. */
 export function directRoutes(facts: Facts): Route[] {
-  const denied = new Set(deniedCells(facts).map(({ cell }) => cell));
-  return facts
-    .routes("dns-pod")
-    .filter((route) => !cellsOf([route]).some((cell) => denied.has(cell)));
+  return facts.once(readDirectRoutes);
+}
+
+function readDirectRoutes(facts: Facts): Route[] {
+  const denied = new Set<Cell | undefined>(deniedCells(facts).map(({ cell }) => cell));
+  return facts.routes("dns-pod").filter(({ udp, tcp }) => !denied.has(udp) && !denied.has(tcp));
+}
+
+function peersByNode(facts: Facts): Map<string, Cell[]> {
+  return groupBy(facts.all("peer"), ({ node }) => node);
 }
 
 export function isBlocked({ udp, tcp }: Route): boolean {
@@ -89,30 +95,35 @@ export function isBlocked({ udp, tcp }: Route): boolean {
 
 /** How probes at the two ends of these routes fared with each other. A probe's query to itself never leaves the pod, and does not count. */
 export function peerCells(facts: Facts, routes: Route[], port: "dns" | "high"): Cell[] {
-  const keyOf = ({ node, target }: Route): string =>
-    `${node} ${target.node} ${familyOf(target.address ?? "")}`;
-  const pairs = new Set(routes.filter((route) => !isLocal(route)).map(keyOf));
-  return facts.cells.filter(
-    ({ node, target, sent }) =>
-      target.kind === "peer" &&
-      sent > 0 &&
-      (target.port === 53) === (port === "dns") &&
-      pairs.has(keyOf({ node, target })),
-  );
+  const peers = facts.once(peersByNode);
+  const between = ({ node, target: to }: Route): Cell[] =>
+    (peers.get(node) ?? []).filter(
+      ({ target, sent }) =>
+        target.node === to.node &&
+        sent > 0 &&
+        (target.port === 53) === (port === "dns") &&
+        familyOf(target.address ?? "") === familyOf(to.address ?? ""),
+    );
+  return unique(routes.filter((route) => !isLocal(route)).flatMap(between));
 }
 
 /** Slow, while the same probe answers itself quickly: a starved probe would be slow at both. */
 export function isSlow(facts: Facts, { node, latencyMs }: Cell, limitMs: number): boolean {
   const median = latencyMs?.median ?? 0;
   if (median <= limitMs) return false;
-  const control = facts.cells.find(
-    (cell) => cell.node === node && cell.target.kind === "peer" && isLocal(cell) && cell.latencyMs,
-  );
+  const control = facts
+    .once(peersByNode)
+    .get(node)
+    ?.find((cell) => isLocal(cell) && cell.latencyMs);
   return median > 10 * (control?.latencyMs?.median ?? Infinity);
 }
 
 /** Replicas that answer nobody, although the network reaches the nodes that they run on. */
 export function muteReplicas(facts: Facts): Pod[] {
+  return facts.once(readMuteReplicas);
+}
+
+function readMuteReplicas(facts: Facts): Pod[] {
   const columns = groupBy(directRoutes(facts), ({ target }) => target.pod);
   return facts.serving.filter((pod) => {
     const routes = columns.get(pod.name) ?? [];

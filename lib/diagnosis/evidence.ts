@@ -44,7 +44,7 @@ function describeCell(cell: Cell): string {
 
 /** A few of the cells, from different nodes where there are several. */
 export function fromCells(cells: (Cell | undefined)[], most = 2): Evidence[] {
-  const all = defined(cells).sort((a, b) => b.sent - a.sent || byName(a.id, b.id));
+  const all = defined(cells).sort((a, b) => b.sent - a.sent || (a.id < b.id ? -1 : 1));
   return unique([...uniqueBy(all, ({ node }) => node), ...all])
     .slice(0, most)
     .map((cell) => ({ text: describeCell(cell), ref: { kind: "cell", id: cell.id } }));
@@ -110,7 +110,9 @@ export function nodesOf(items: { node?: string }[]): string[] {
 
 /** The subject of a sentence: "node3 and node4", "7 of 40 nodes" or "all 4 tested nodes". */
 export function who({ probed }: Facts, nodes: string[]): string {
-  if (nodes.length > 1 && nodes.length === probed.length) return `all ${nodes.length} tested nodes`;
+  const some = nodes.length.toLocaleString("en");
+  if (nodes.length > 1 && nodes.length === probed.length) return `all ${some} tested nodes`;
+  return nodes.length <= 3 ? listOf(nodes) : `${some} of ${count(probed.length, "node")}`;
   return nodes.length <= 3 ? listOf(nodes) : `${nodes.length} of ${probed.length} nodes`;
 }
 

@@ -1,7 +1,7 @@
 import { familyOf } from "@/lib/model/address";
 import { failedIn, isFailing, type Cell, type Purpose, type Target } from "@/lib/model/cell";
 import { Commands } from "@/lib/model/commands";
-import { groupBy, sum } from "@/lib/model/lists";
+import { groupBy, sum, unique } from "@/lib/model/lists";
 import { isLive, isServing } from "@/lib/model/pods";
 import type { NodeResult, Report } from "@/lib/model/report";
 import type { Pod, Snapshot } from "@/lib/model/snapshot";
@@ -34,10 +34,6 @@ export interface Route {
 /** Outside names get few samples in each cell, so they are judged by their total. */
 const OUTSIDE_FAILURES = 3;
 
-function routeKey({ node, target }: Cell): string {
-  return `${node} ${target.kind} ${target.address}`;
-}
-
 /** A run's observations, arranged for the questions that causes ask of them. */
 export class Facts {
   readonly snapshot: Snapshot;
@@ -55,8 +51,14 @@ export class Facts {
   readonly ownAddresses: string[];
   /** Pods get uncached cluster names although no DNS pod serves, so the Service is on nobody's way. */
   readonly managedElsewhere: boolean;
-  private readonly byRoute: Map<string, Route>;
+  private readonly byKind: Map<Target["kind"], Route[]>;
   private readonly byNode: Map<string, Route[]>;
+  private readonly probedByName: Map<string, NodeResult>;
+  private readonly servingNames: Set<string | undefined>;
+  private readonly serviceFamilies?: number[];
+  private readonly failuresInFront: Map<string, Cell[]>;
+  private readonly byPurpose: Map<Purpose, Cell[]>;
+  private readonly readings = new Map<unknown, unknown>();
 
   constructor(readonly run: Observations) {
     this.snapshot = run.snapshot;
@@ -67,14 +69,16 @@ export class Facts {
     this.probed = run.nodes.filter(({ name }) => asking.has(name));
     this.replicas = this.dns.pods.filter(isLive);
     this.serving = this.dns.pods.filter(isServing);
+    this.probedByName = new Map(this.probed.map((node) => [node.name, node]));
+    this.servingNames = new Set(this.serving.map(({ name }) => name));
+    this.serviceFamilies = this.dns.service?.addresses.map(familyOf);
+    this.byPurpose = groupBy(run.cells, ({ question }) => question.purpose);
 
     this.ownAddresses = [
       ...(this.dns.service?.addresses ?? []),
       ...(this.snapshot.nodeCache?.addresses ?? []),
     ];
-    const uncached = run.cells.filter(
-      ({ question }) => question.purpose === "uncached-cluster-name",
-    );
+    const uncached = this.all("uncached-cluster-name");
     this.managedElsewhere =
       this.serving.length === 0 &&
       uncached.some(isOk) &&
@@ -83,29 +87,32 @@ export class Facts {
           this.dns.service?.addresses.includes(target.address ?? "") && !this.snapshot.nodeCache,
       );
 
-    const plain = run.cells.filter(
-      (cell) => cell.question.purpose === "cluster-name" && this.isInUse(cell),
-    );
-    this.byRoute = new Map(
-      [...groupBy(plain, routeKey)].map(([key, cells]) => {
-        const [{ node, target }] = cells;
-        const over = (protocol: string): Cell | undefined =>
-          cells.find((cell) => cell.protocol === protocol);
-        return [key, { node, target, udp: over("udp"), tcp: over("tcp") }];
-      }),
-    );
-    this.byNode = groupBy(this.byRoute.values(), ({ node }) => node);
+    this.byNode = new Map();
+    for (const cell of this.all("cluster-name").filter((each) => this.isInUse(each))) {
+      const { node, target, protocol } = cell;
+      const own = this.byNode.get(node) ?? [];
+      const route = this.routeOf(cell);
+      if (route) route[protocol] ??= cell;
+      else this.byNode.set(node, [...own, { node, target, [protocol]: cell }]);
+    }
+    this.byKind = groupBy([...this.byNode.values()].flat(), ({ target }) => target.kind);
 
     const outside = this.asked("outside-name");
-    const outsideFails = sum(outside, failedIn) >= OUTSIDE_FAILURES;
+    // Among the many thousands of a large run, a few are lost by chance.
+    const outsideFails =
+      sum(outside, failedIn) >= Math.max(OUTSIDE_FAILURES, sum(outside, ({ sent }) => sent) / 100);
     this.failures = run.cells.filter((cell) => {
-      if (!this.isInUse(cell)) return false;
+      if (cell.state === "pass" || !this.isInUse(cell)) return false;
       if (isPathCell(cell)) return isBad(cell);
       if (!this.hasCleanPath(cell)) return false;
       return cell.question.purpose === "outside-name"
-        ? outsideFails && isFailing(cell)
+        ? (outsideFails && isFailing(cell)) || (cell.resample !== undefined && isBad(cell))
         : isBad(cell);
     });
+    this.failuresInFront = groupBy(
+      this.failures.filter((cell) => isPathCell(cell) && cell.target.kind !== "dns-pod"),
+      ({ node }) => node,
+    );
   }
 
   /** Whether workloads use this cell's path. Peers, upstreams and made-up names below a typed one are evidence only. */
@@ -113,15 +120,14 @@ export class Facts {
     if (question.purpose === "user-uncached") return false;
     if (target.kind === "peer" || target.kind === "upstream") return false;
     if (target.kind !== "dns-pod") return target.kind !== "service" || !this.managedElsewhere;
-    const families = this.dns.service?.addresses.map(familyOf);
-    if (families && !families.includes(familyOf(target.address ?? ""))) return false;
+    if (this.serviceFamilies?.includes(familyOf(target.address ?? "")) === false) return false;
     if (this.dns.service?.localOnly && target.node !== node) return false;
-    return this.serving.some(({ name }) => name === target.pod);
+    return this.servingNames.has(target.pod);
   }
 
   routes(kind: Target["kind"], node?: string): Route[] {
-    const routes = node === undefined ? [...this.byRoute.values()] : (this.byNode.get(node) ?? []);
-    return routes.filter(({ target }) => target.kind === kind);
+    if (node === undefined) return this.byKind.get(kind) ?? [];
+    return this.byNode.get(node)?.filter(({ target }) => target.kind === kind) ?? [];
   }
 
   /** Routes to the Service that kube-proxy carries. In iptables mode a node cache holds the address. */
@@ -134,9 +140,11 @@ export class Facts {
 
   /** The cells of one purpose whose path was sound, so that the server answers for the result. */
   asked(purpose: Purpose): Cell[] {
-    return this.cells.filter(
-      (cell) => cell.question.purpose === purpose && cell.sent > 0 && this.hasCleanPath(cell),
-    );
+    return this.all(purpose).filter((cell) => cell.sent > 0 && this.hasCleanPath(cell));
+  }
+
+  all(purpose: Purpose): Cell[] {
+    return this.byPurpose.get(purpose) ?? [];
   }
 
   failed(...purposes: Purpose[]): Cell[] {
@@ -145,17 +153,24 @@ export class Facts {
 
   /** Failures of the nameserver, the cache and the Service: what any fault behind them shows as. */
   inFront(nodes?: string[]): Cell[] {
-    return this.failures.filter(
-      (cell) =>
-        isPathCell(cell) && cell.target.kind !== "dns-pod" && (nodes?.includes(cell.node) ?? true),
-    );
+    if (!nodes) return [...this.failuresInFront.values()].flat();
+    return unique(nodes).flatMap((node) => this.failuresInFront.get(node) ?? []);
+  }
+
+  probedNode(name: string): NodeResult | undefined {
+    return this.probedByName.get(name);
+  }
+
+  /** Works something out once, however many causes ask for it. */
+  once<T>(read: (facts: Facts) => T): T {
+    if (!this.readings.has(read)) this.readings.set(read, read(this));
+    return this.readings.get(read) as T;
   }
 
   /** Failures of these DNS pods when asked directly. */
   atPods(pods: Pod[]): Cell[] {
-    return this.failures.filter(
-      ({ target }) => target.kind === "dns-pod" && pods.some(({ name }) => name === target.pod),
-    );
+    const names = new Set<string | undefined>(pods.map(({ name }) => name));
+    return this.failures.filter(({ target }) => target.kind === "dns-pod" && names.has(target.pod));
   }
 
   /** Whether every DNS pod in service answers this node directly. */
@@ -174,7 +189,8 @@ export class Facts {
   /** `nodes`, or none if they are all that the cluster has: the fault is then cluster-wide. */
   where(nodes: string[]): string[] {
     const ready = this.snapshot.nodes.filter((node) => node.ready && node.os === "linux");
-    return ready.length > 0 && ready.every(({ name }) => nodes.includes(name)) ? [] : nodes;
+    const given = new Set(nodes);
+    return ready.length > 0 && ready.every(({ name }) => given.has(name)) ? [] : nodes;
   }
 
   /** The nodes of these replicas, or none if they are all the replicas. */
@@ -189,6 +205,12 @@ export class Facts {
   }
 
   private hasCleanPath(cell: Cell): boolean {
-    return isOk(this.byRoute.get(routeKey(cell))?.[cell.protocol]);
+    return isOk(this.routeOf(cell)?.[cell.protocol]);
+  }
+
+  private routeOf({ node, target: { kind, address } }: Cell): Route | undefined {
+    return this.byNode
+      .get(node)
+      ?.find(({ target }) => target.kind === kind && target.address === address);
   }
 }

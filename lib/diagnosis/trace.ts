@@ -69,6 +69,11 @@ function conclusionOf(
   const inside = report.lookups.find((lookup) => lookup.name === name && lookup.by === "pod");
   if (cells.length === 0 && inside)
     return { state: inside.state, conclusion: "It was asked only from inside the pod." };
+  if (clean.length === 0 && inside?.state === "pass")
+    return {
+      state: "pass",
+      conclusion: `It resolves inside the pod. ${asPodsAsk[0]?.reason ?? ""}`.trim(),
+    };
   if (clean.length === 0)
     return {
       state: "untested",

@@ -108,3 +108,23 @@ test("a lookup that fails inside the pod is never healthy", () => {
     ["unexplained-failure", ["c"]],
   ]);
 });
+
+test("a name that only the pod knows is no fault", () => {
+  const subject = {
+    namespace: "shop",
+    name: "web",
+    node: "a",
+    labels: {},
+    container: "app",
+    dnsPolicy: "ClusterFirst",
+    hostNetwork: false,
+    ownInterface: false,
+  };
+  const lookups = [
+    { name: "legacy", node: "a", by: "pod", state: "pass", addresses: ["192.0.2.1"] },
+  ];
+  expect(faultsOf(traced("legacy", "legacy", [], denied, { subject, lookups }))).toEqual([]);
+  expect(faultsOf(traced("legacy", "legacy", [], denied, { subject }))).toEqual([
+    ["name-not-found", []],
+  ]);
+});

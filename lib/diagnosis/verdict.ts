@@ -41,7 +41,7 @@ function proof(report: Report, facts: Facts): string {
   );
   const failed = sum(cells, failedIn);
   const total = Math.max(report.snapshot.nodes.length, report.nodes.length);
-  const from = `from ${report.nodes.filter(({ tested }) => tested).length} of ${count(total, "node")}`;
+  const from = `from ${report.nodes.filter(({ tested }) => tested).length.toLocaleString("en")} of ${count(total, "node")}`;
   return failed === 0
     ? `No failure in ${queries} ${from}.`
     : `No lasting failure: ${failed} of ${queries} ${from} failed, and did not recur.`;
@@ -53,7 +53,10 @@ function watched({ timeline }: Report): string | undefined {
   return `In a watch of ${duration(timeline.seconds)}, ${failed === 0 ? "none" : `only ${failed}`} of ${count(sent, "lookup")} failed.`;
 }
 
-export function verdictOf(report: Report): Pick<Report, "verdict" | "summary"> {
+export function verdictOf(
+  report: Report,
+  facts = new Facts(report),
+): Pick<Report, "verdict" | "summary"> {
   const [first] = report.findings;
   if (first && first.severity !== "info") {
     return {
@@ -61,7 +64,6 @@ export function verdictOf(report: Report): Pick<Report, "verdict" | "summary"> {
       summary: `${first.title}.`,
     };
   }
-  const facts = new Facts(report);
   const falseAlarm = report.findings.find(({ cause }) => cause === "busybox-nslookup");
   const doubt = whyInconclusive(report, facts);
   return doubt

@@ -1,13 +1,17 @@
 import type { Evidence } from "@/lib/model/finding";
 import { sum } from "@/lib/model/lists";
-import { clockAt, type Span, type Timeline } from "@/lib/model/timeline";
+import {
+  clockAt,
+  OUTAGE_FAILURES,
+  type Series,
+  type Span,
+  type Timeline,
+} from "@/lib/model/timeline";
 import { count, duration, listOf } from "@/lib/model/words";
 import { lengthOf, overlap } from "./coincidence";
 
 type Outage = Timeline["outages"][number];
 
-/** Fewer failures than this, close together, are the background of a busy network. */
-const OUTAGE_FAILURES = 3;
 const SCATTERED_SHARE = 0.01;
 
 export function totalsOf({ series }: Timeline): { sent: number; failed: number } {
@@ -24,6 +28,27 @@ export function totalsOf({ series }: Timeline): { sent: number; failed: number }
   };
 }
 
+/** How many failures close together it takes to stand out from this watch's own stray ones. */
+function beyondChance(timeline: Timeline): number {
+  const clustered = sum(timeline.outages, ({ failed }) => (failed >= OUTAGE_FAILURES ? failed : 0));
+  const strays = Math.max(0, totalsOf(timeline).failed - clustered);
+  const withinReach = Math.min(0.5, (3 * strays) / Math.max(1, timeline.seconds));
+  let failures = OUTAGE_FAILURES;
+  while (strays * withinReach ** (failures - 1) > 0.01) failures++;
+  return failures;
+}
+
+/** The share of a series' samples that failed in a span, as far as its buckets tell. */
+export function failedShare(
+  { bucketSeconds }: Timeline,
+  series: Series,
+  { from, to }: Span,
+): number {
+  const within = (values: number[]): number =>
+    sum(values.slice(Math.floor(from / bucketSeconds), Math.floor(to / bucketSeconds) + 1), Number);
+  return within(series.failed) / Math.max(1, within(series.sent));
+}
+
 /** The outages that count: each with several failures or, when failures are scattered but many, all. */
 export function confirmedOutages(timeline: Timeline | undefined): Outage[] {
   if (!timeline) return [];
@@ -31,16 +56,24 @@ export function confirmedOutages(timeline: Timeline | undefined): Outage[] {
     ({ kind, sent, failed }) =>
       kind !== "replica" && sum(failed, Number) >= Math.max(5, SCATTERED_SHARE * sum(sent, Number)),
   );
-  return timeline.outages.filter(({ failed }) => often || failed >= OUTAGE_FAILURES);
+  const enough = often ? 1 : beyondChance(timeline);
+  return timeline.outages.filter(({ failed }) => failed >= enough);
 }
 
 /** The outages that lie mostly in times when slices and pods disagreed. kube-proxy lags both ends a little. */
 export function whileSlicesLagged(timeline: Timeline | undefined): Outage[] {
-  const padded =
-    timeline?.disagreements.map(({ from, to }) => ({ from: from - 2, to: to + 2 })) ?? [];
+  if (!timeline) return [];
+  const { disagreements, series } = timeline;
+  const padded = disagreements.map(({ from, to }) => ({ from: from - 2, to: to + 2 }));
+  const replicas = series.filter(({ kind }) => kind === "replica");
   return confirmedOutages(timeline).filter(
     (outage) =>
-      outage.failed >= OUTAGE_FAILURES && overlap([outage], padded) >= 0.75 * lengthOf(outage),
+      outage.failed >= OUTAGE_FAILURES &&
+      overlap([outage], padded) >= 0.75 * lengthOf(outage) &&
+      overlap([outage], disagreements) >= lengthOf(outage) / 3 &&
+      // A stale address loses cluster names too, and leaves the other replicas alone.
+      !outage.onlyNames &&
+      !(replicas.length > 1 && replicas.every((each) => failedShare(timeline, each, outage) > 0.5)),
   );
 }
 

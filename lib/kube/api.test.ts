@@ -1,40 +1,12 @@
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { delimiter } from "node:path";
+import { pipeline } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { Api } from "./api";
+import { apiOf, file, kubeconfig, page } from "./fixtures/mock-api";
 import { loadKubeconfig, selectContext } from "./kubeconfig";
 
-function file(text) {
-  const dir = mkdtempSync(join(tmpdir(), "dnstriage-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  writeFileSync(join(dir, "file"), text);
-  return join(dir, "file");
-}
-
-function kubeconfig(name, server, user = { token: "t" }) {
-  return JSON.stringify({
-    "current-context": name,
-    contexts: [{ name, context: { cluster: "shared", user: name } }],
-    clusters: [{ name: "shared", cluster: { server, "insecure-skip-tls-verify": true } }],
-    users: [{ name, user }],
-  });
-}
-
-/** A mock, for what a real API server does not do on demand. */
-async function apiOf(handle, user) {
-  const server = createServer(handle);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => (server.closeAllConnections(), void server.close()));
-  const config = kubeconfig("a", `http://127.0.0.1:${server.address().port}/prefix/`, user);
-  return new Api(selectContext(loadKubeconfig(file(config))));
-}
-
-const page = (response, items, token) =>
-  response.end(JSON.stringify({ metadata: { continue: token }, items }));
 const NODES = { resource: "nodes" };
 
 test("a list is paged, waits out a 429, and keeps to one connection", async () => {
@@ -50,7 +22,30 @@ test("a list is paged, waits out a 429, and keeps to one connection", async () =
 
 test("a body that never ends meets the deadline", async () => {
   const api = await apiOf((_request, response) => response.write("partial"));
-  await expect(api.text(NODES, {}, 100)).rejects.toMatchObject({ code: "api_timeout" });
+  await expect(api.text(NODES, {}, { timeoutMs: 100, length: 1000 })).rejects.toMatchObject({
+    code: "api_timeout",
+  });
+});
+
+test("of a log that never ends, only the start is read", async () => {
+  let sent = 0;
+  const api = await apiOf((_request, response) => {
+    const chunks = (function* () {
+      for (;;) yield ((sent += 65_536), "x".repeat(65_536));
+    })();
+    pipeline(chunks, response, () => {});
+  });
+  expect(await api.text(NODES, {}, { timeoutMs: 10_000, length: 1000 })).toHaveLength(1000);
+  expect(sent).toBeLessThan(20 * 2 ** 20);
+});
+
+test("429 without end is given up after three tries", async () => {
+  let tries = 0;
+  const api = await apiOf(
+    (_request, response) => (tries++, response.writeHead(429, { "retry-after": "0.01" }).end()),
+  );
+  await expect(api.list(NODES, z.number())).rejects.toThrow("answered 429");
+  expect(tries).toBe(3);
 });
 
 test("ages are counted by the API server's clock", async () => {

@@ -1,30 +1,25 @@
-import { once } from "node:events";
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
-import { setTimeout as sleep } from "node:timers/promises";
+import { pipeline } from "node:stream/promises";
 import type { KubeConfig } from "@kubernetes/client-node";
+import split from "split2";
 import { z } from "zod";
 import { openChannels, type Channels } from "./channels";
 import { Credentials } from "./credentials";
 import { outputOf } from "./exec";
-import { noAnswer, refusal, unreachable } from "./failures";
 import { pathOf, permissionFor, type Resource } from "./resource";
+import { firstOf, Transport, wholeOf, type Call } from "./transport";
 
-const TIMEOUT_MS = 10_000;
-const PAGE_SIZE = 500;
-const ATTEMPTS = 3;
-const MAX_BODY_BYTES = 64 * 1024 * 1024;
+export const PAGE_SIZE = 500;
+/** A watch that falls silent is thus noticed, and begun again, within about this time. */
+const WATCH_SECONDS = 50;
+/** etcd keeps no object larger than 1.5 MB. */
+const MAX_EVENT_LENGTH = 4 * 1024 * 1024;
 
 type Query = Record<string, string | string[] | number | boolean | undefined>;
 
-interface Call {
-  method?: "POST" | "DELETE";
-  path: string;
-  permission: string;
-  query?: Query;
-  body?: unknown;
-  timeoutMs?: number;
-}
+const Page = z.object({
+  metadata: z.object({ continue: z.string().optional(), resourceVersion: z.string().optional() }),
+  items: z.array(z.unknown()).nullish(),
+});
 
 /** The one connection to an API server: deadlines, paging and retry. */
 export class Api {
@@ -34,7 +29,7 @@ export class Api {
   readonly server: string;
   private readonly base: string;
   private readonly credentials: Credentials;
-  private clockOffsetMs = 0;
+  private readonly transport: Transport;
 
   constructor(config: KubeConfig) {
     this.context = config.currentContext;
@@ -42,60 +37,91 @@ export class Api {
     this.base = (config.getCurrentCluster()?.server ?? "").replace(/\/+$/, "");
     this.server = new URL(this.base).origin;
     this.credentials = new Credentials(config);
+    this.transport = new Transport(this.credentials);
   }
 
   /** The time by the API server's clock. */
   now(): string {
-    return new Date(Date.now() + this.clockOffsetMs).toISOString();
+    return new Date(Date.now() + this.transport.clockOffsetMs).toISOString();
   }
 
-  async get<T>(target: Resource | "/version" | "/apis", schema: z.ZodType<T>): Promise<T> {
+  get<T>(target: Resource | "/version" | "/apis", schema: z.ZodType<T>): Promise<T> {
     const call =
       typeof target === "string"
-        ? { path: target, permission: `get ${target}` }
-        : about("get", target);
-    return schema.parse(JSON.parse(await this.send(call)));
+        ? { url: this.url(target), permission: `get ${target}` }
+        : this.callOf("get", target);
+    return this.json(call, schema);
   }
 
   async list<T>(target: Resource, item: z.ZodType<T>, query: Query = {}): Promise<T[]> {
-    const Page = z.object({
-      metadata: z.object({ continue: z.string().optional() }),
-      items: z.array(item).nullish(),
-    });
-    const items: T[] = [];
-    let token: string | undefined;
-    do {
-      const paged = { ...query, limit: PAGE_SIZE, continue: token };
-      const page = Page.parse(
-        JSON.parse(await this.send({ ...about("list", target), query: paged })),
-      );
-      items.push(...(page.items ?? []));
-      token = page.metadata.continue;
-    } while (token);
-    return items;
+    return (await this.listWithVersion(target, item, query)).items;
   }
 
-  text(target: Resource, query: Query, timeoutMs: number): Promise<string> {
-    return this.send({ ...about("get", target), query, timeoutMs });
+  /** A whole list, and the version from which a watch goes on. */
+  async listWithVersion<T>(
+    target: Resource,
+    item: z.ZodType<T>,
+    query: Query = {},
+  ): Promise<{ items: T[]; version?: string }> {
+    const items: T[] = [];
+    for (let token: string | undefined; ;) {
+      const page = await this.json(
+        this.callOf("list", target, { ...query, limit: PAGE_SIZE, continue: token }),
+        Page,
+      );
+      for (const each of page.items ?? []) items.push(item.parse(each));
+      token = page.metadata.continue;
+      if (!token) return { items, version: page.metadata.resourceVersion };
+    }
+  }
+
+  /** Passes on each line of a watch, until the API server ends it. */
+  watch(
+    target: Resource,
+    resourceVersion: string | undefined,
+    signal: AbortSignal,
+    onLine: (line: string) => void,
+  ): Promise<void> {
+    const query = {
+      watch: true,
+      resourceVersion,
+      allowWatchBookmarks: true,
+      timeoutSeconds: WATCH_SECONDS,
+    };
+    return this.transport.send(
+      { ...this.callOf("watch", target, query), signal, timeoutMs: (WATCH_SECONDS + 10) * 1000 },
+      (body) =>
+        pipeline(body, split({ maxLength: MAX_EVENT_LENGTH }), async (lines) => {
+          for await (const line of lines) onLine(line as string);
+        }),
+    );
+  }
+
+  /** At most the first `length` characters of a log, or of metrics. */
+  text(
+    target: Resource,
+    query: Query,
+    { timeoutMs, length }: { timeoutMs: number; length: number },
+  ): Promise<string> {
+    return this.transport.send({ ...this.callOf("get", target, query), timeoutMs }, (body) =>
+      firstOf(body, length),
+    );
   }
 
   async createPod(namespace: string, pod: object, dryRun = false): Promise<void> {
-    await this.send({
-      ...about("create", { resource: "pods", namespace }),
-      method: "POST",
-      body: pod,
-      // Strict, so that a misspelt field in an overlay is an error and not silently dropped.
-      query: { fieldValidation: "Strict", dryRun: dryRun ? "All" : undefined },
-    });
+    // Strict, so that a misspelt field in an overlay is an error and not silently dropped.
+    const query = { fieldValidation: "Strict", dryRun: dryRun ? "All" : undefined };
+    const call = this.callOf("create", { resource: "pods", namespace }, query);
+    await this.transport.send({ ...call, method: "POST", body: pod }, wholeOf);
   }
 
   async deletePod(namespace: string, name: string): Promise<void> {
-    await this.send({
-      ...about("delete", { resource: "pods", namespace, name }),
-      method: "DELETE",
-      query: { gracePeriodSeconds: 0 },
-      timeoutMs: 5000,
-    });
+    const call = this.callOf(
+      "delete",
+      { resource: "pods", namespace, name },
+      { gracePeriodSeconds: 0 },
+    );
+    await this.transport.send({ ...call, method: "DELETE", timeoutMs: 5000 }, wholeOf);
   }
 
   attach(namespace: string, name: string, container: string): Promise<Channels> {
@@ -137,65 +163,11 @@ export class Api {
     return url;
   }
 
-  private async send(call: Call): Promise<string> {
-    for (let attempt = 1; ; attempt++) {
-      const { response, body } = await this.exchange(call);
-      const status = response.statusCode ?? 0;
-      if (status < 300) return body;
-      if (status === 401) throw this.credentials.rejected();
-      if (status !== 429 || attempt === ATTEMPTS) throw refusal(status, body, call.permission);
-      await sleep(1000 * Math.min(5, Number(response.headers["retry-after"]) || attempt));
-    }
+  private callOf(verb: string, target: Resource, query?: Query): Call {
+    return { url: this.url(pathOf(target), query), permission: permissionFor(verb, target) };
   }
 
-  private async exchange(call: Call): Promise<{ response: IncomingMessage; body: string }> {
-    const { method, timeoutMs = TIMEOUT_MS } = call;
-    const options = await this.credentials.options();
-    const url = this.url(call.path, call.query);
-    const signal = AbortSignal.timeout(timeoutMs);
-    const request = (url.protocol === "http:" ? http : https).request(url, {
-      ...options,
-      method,
-      signal,
-      headers: {
-        ...options.headers,
-        "content-type": "application/json",
-        "user-agent": "dnstriage",
-      },
-    });
-    try {
-      request.end(JSON.stringify(call.body));
-      const [response] = (await once(request, "response")) as [IncomingMessage];
-      // From here on the response reports errors, and an unheard one would end the process.
-      request.on("error", () => {});
-      this.readClock(response);
-      let body = "";
-      for await (const chunk of response.setEncoding("utf8")) {
-        body += chunk;
-        if (body.length > MAX_BODY_BYTES) throw new Error("its answer is larger than 64 MB");
-      }
-      return { response, body };
-    } catch (error) {
-      if (signal.aborted) throw noAnswer(this.server, timeoutMs);
-      // A kept-alive connection may have been closed while it was idle.
-      if (request.reusedSocket && method !== "POST" && isReset(error)) {
-        return this.exchange(call);
-      }
-      throw unreachable(this.server, error);
-    }
+  private async json<T>(call: Call, schema: z.ZodType<T>): Promise<T> {
+    return schema.parse(JSON.parse(await this.transport.send(call, wholeOf)));
   }
-
-  /** The Date header counts whole seconds, so only a clear difference is a skewed clock. */
-  private readClock(response: IncomingMessage): void {
-    const offset = Date.parse(response.headers.date ?? "") - Date.now();
-    this.clockOffsetMs = Math.abs(offset) > 5000 ? offset : 0;
-  }
-}
-
-function about(verb: string, target: Resource): Pick<Call, "path" | "permission"> {
-  return { path: pathOf(target), permission: permissionFor(verb, target) };
-}
-
-function isReset(error: unknown): boolean {
-  return ["ECONNRESET", "EPIPE"].includes((error as NodeJS.ErrnoException).code ?? "");
 }

@@ -1,6 +1,6 @@
 import { familyOf, hostPort } from "@/lib/model/address";
 import { isTyped, type Cell, type Purpose } from "@/lib/model/cell";
-import { byName, uniqueBy } from "@/lib/model/lists";
+import { byName } from "@/lib/model/lists";
 
 export interface Column {
   id: string;
@@ -30,7 +30,24 @@ function v6(address = ""): string {
   return familyOf(address) === 6 ? " (IPv6)" : "";
 }
 
-function replicaColumn({ target }: Cell, section: string, rank: string, word: string): Column {
+/** Whether the replica on this node has a column of its own. */
+export type StandsAlone = (node: string | undefined) => boolean;
+
+function replicaColumn(
+  { target }: Cell,
+  alone: StandsAlone,
+  section: string,
+  rank: string,
+  word: string,
+): Column {
+  if (!alone(target.node))
+    return {
+      id: `${section}/replicas`,
+      section,
+      title: word === "via" ? "via DNS pods" : "DNS pods",
+      detail: "each row asks some",
+      order: `${rank} 1 zzzz`,
+    };
   const id = `${section}/${target.pod}/${target.address}`;
   const title = `${word} ${target.node ?? target.pod}`;
   return {
@@ -42,12 +59,12 @@ function replicaColumn({ target }: Cell, section: string, rank: string, word: st
   };
 }
 
-function nameColumn(cell: Cell, section: string, rank: string): Column {
-  if (cell.target.kind === "dns-pod") return replicaColumn(cell, section, rank, "via");
+function nameColumn(cell: Cell, alone: StandsAlone, section: string, rank: string): Column {
+  if (cell.target.kind === "dns-pod") return replicaColumn(cell, alone, section, rank, "via");
   return { id: `${section}/nameserver`, section, title: VIA_NAMESERVER, order: `${rank} 0` };
 }
 
-function typedColumn(cell: Cell): Column {
+function typedColumn(cell: Cell, alone: StandsAlone): Column {
   const { purpose, name, subject = "" } = cell.question;
   const sections = {
     "user-target": ["2", `Its target ${name}`],
@@ -55,7 +72,7 @@ function typedColumn(cell: Cell): Column {
   };
   const [rank = "1", section = subject] =
     purpose === "user-target" || purpose === "user-uncached" ? sections[purpose] : [];
-  if (cell.target.kind !== "upstream") return nameColumn(cell, section, rank);
+  if (cell.target.kind !== "upstream") return nameColumn(cell, alone, section, rank);
   const { address } = cell.target;
   return {
     id: `${section}/${address}`,
@@ -67,11 +84,11 @@ function typedColumn(cell: Cell): Column {
 }
 
 /** Where a cell stands in the DNS paths view. Several cells may share a place. */
-export function columnOf(cell: Cell): Column {
+export function columnOf(cell: Cell, alone: StandsAlone): Column {
   const { target, question } = cell;
   const { address = "" } = target;
   const section = "Cluster names";
-  if (isTyped(cell)) return typedColumn(cell);
+  if (isTyped(cell)) return typedColumn(cell, alone);
   if (target.kind === "upstream") {
     const title = target.port === 53 ? address : hostPort(address, target.port);
     return {
@@ -82,12 +99,12 @@ export function columnOf(cell: Cell): Column {
       order: `3 ${title}`,
     };
   }
-  if (question.purpose === "outside-name") return nameColumn(cell, "Outside names", "2");
+  if (question.purpose === "outside-name") return nameColumn(cell, alone, "Outside names", "2");
 
   if (question.purpose === "search-suffix" || question.purpose === "search-domain") {
     return { id: "search", section, title: "search list", order: "1 2" };
   }
-  if (target.kind === "dns-pod") return replicaColumn(cell, section, "1", "DNS on");
+  if (target.kind === "dns-pod") return replicaColumn(cell, alone, section, "1", "DNS on");
   if (target.kind === "service") {
     return {
       id: `service/${address}`,
@@ -117,6 +134,6 @@ export function peerColumn(node: string): Column {
   return { id: `peer/${node}`, section: "To the probe on", title: node, order: node };
 }
 
-export function sortedColumns(columns: Column[]): Column[] {
-  return uniqueBy(columns, ({ id }) => id).sort((a, b) => byName(a.order, b.order));
+export function sortedColumns(columns: Iterable<Column>): Column[] {
+  return [...columns].sort((a, b) => byName(a.order, b.order));
 }

@@ -1,6 +1,5 @@
 import { groupBy } from "@/lib/model/lists";
-import type { Report } from "@/lib/model/report";
-import { matrixOf } from "./matrix";
+import { matrixOf, type Drawn } from "./matrix";
 import { worstOf, type SquareState } from "./square";
 
 /** With more, a section's replicas are drawn as one column. */
@@ -12,7 +11,7 @@ export interface Glance {
   rows: { nodes: string[]; states: (SquareState | undefined)[] }[];
 }
 
-export function glanceAt(report: Pick<Report, "nodes" | "cells">): Glance {
+export function glanceAt(report: Drawn): Glance {
   const { columns, rows } = matrixOf(report, "paths");
   const named = (each: boolean) =>
     groupBy(columns, ({ id, section, title }) => {

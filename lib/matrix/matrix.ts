@@ -1,7 +1,14 @@
 import { isFailing, isTyped, type Cell } from "@/lib/model/cell";
 import { byName, groupBy } from "@/lib/model/lists";
 import type { NodeResult, Report } from "@/lib/model/report";
-import { columnOf, isListed, peerColumn, sortedColumns, type Column } from "./columns";
+import {
+  columnOf,
+  isListed,
+  peerColumn,
+  sortedColumns,
+  type Column,
+  type StandsAlone,
+} from "./columns";
 import { squareOf, type Square } from "./square";
 
 /** The two views of the cluster, or the servers that were asked for one typed name. */
@@ -20,39 +27,65 @@ export interface Matrix {
   rows: Row[];
 }
 
-function isIn(view: View, cell: Cell): boolean {
+export type Drawn = Pick<Report, "nodes" | "cells" | "snapshot" | "findings">;
+
+const MAX_REPLICA_COLUMNS = 12;
+const MAX_BLAMED = 4;
+
+export function isIn(view: View, cell: Cell): boolean {
   if (isTyped(cell)) return typeof view === "object" && view.name === cell.question.subject;
   return view === (cell.target.kind === "peer" ? "peers" : "paths") && !isListed(cell);
 }
 
-export function placeOf(cell: Cell): Column {
-  return cell.target.kind === "peer" ? peerColumn(cell.target.node ?? "") : columnOf(cell);
+export function placeOf(cell: Cell, alone: StandsAlone = () => true): Column {
+  return cell.target.kind === "peer" ? peerColumn(cell.target.node ?? "") : columnOf(cell, alone);
 }
 
-export function matrixOf({ nodes, cells }: Pick<Report, "nodes" | "cells">, view: View): Matrix {
-  const shown = cells.filter((cell) => isIn(view, cell));
-  const byNode = groupBy(shown, ({ node }) => node);
-  const rows = nodes.map((node) => {
+/** Many replicas share one column, but for the few that a finding blames. */
+function standingAlone({ snapshot, findings }: Drawn): StandsAlone {
+  if (snapshot.dns.pods.length <= MAX_REPLICA_COLUMNS) return () => true;
+  const blamed = findings.flatMap(({ nodes }) => (nodes.length <= MAX_BLAMED ? nodes : []));
+  return (node = "") => blamed.includes(node);
+}
+
+export function matrixOf(report: Drawn, view: View): Matrix {
+  const alone = standingAlone(report);
+  const byNode = groupBy(
+    report.cells.filter((cell) => isIn(view, cell)),
+    ({ node }) => node,
+  );
+  const columns = new Map<string, Column>();
+  const columnIdOf = (cell: Cell): string => {
+    const column = placeOf(cell, alone);
+    if (!columns.has(column.id)) columns.set(column.id, column);
+    return column.id;
+  };
+  const rows = report.nodes.map((node) => {
     const own = byNode.get(node.name) ?? [];
-    const places = [...groupBy(own, (cell) => placeOf(cell).id)];
     return {
       node,
-      squares: new Map(places.map(([id, group]) => [id, squareOf(group)])),
+      squares: new Map([...groupBy(own, columnIdOf)].map(([id, group]) => [id, squareOf(group)])),
       troubled: own.some(isFailing) || (node.phase === "done" && !node.tested),
     };
   });
-  return { columns: sortedColumns(shown.map(placeOf)), rows };
+  return { columns: sortedColumns(columns.values()), rows };
 }
 
-/** The cells that are drawn in the same place as this one. */
-export function neighboursOf(cells: Cell[], cell: Cell): Cell[] {
-  if (isListed(cell))
-    return (
-      listedTests(cells).find(({ square }) => square.cells.includes(cell))?.square.cells ?? [cell]
-    );
-  const { id } = placeOf(cell);
+/** The node that a link to a cell is about. */
+export function nodeIn(link: string): string {
+  return link.split("/")[0] ?? "";
+}
+
+/** The cells drawn where a link points. It is a cell's id, or else `NODE/COLUMN`. */
+export function cellsAt(report: Drawn, link: string): Cell[] {
+  const { cells } = report;
+  const cell = cells.find(({ id }) => id === link);
+  if (cell && isListed(cell))
+    return listedTests(cells).find(({ square }) => square.cells.includes(cell))?.square.cells ?? [];
+  const [node, alone] = [nodeIn(link), standingAlone(report)];
+  const column = cell ? placeOf(cell, alone).id : link.slice(node.length + 1);
   return cells.filter(
-    (other) => other.node === cell.node && !isListed(other) && placeOf(other).id === id,
+    (other) => other.node === node && !isListed(other) && placeOf(other, alone).id === column,
   );
 }
 

@@ -37,3 +37,11 @@ export function spread<T>(items: T[], count: number): T[] {
     Array.from({ length: count }, (_, index) => items[Math.floor((index * items.length) / count)]),
   );
 }
+
+/** The `count` items of one turn, when turns go round the list. */
+export function inTurn<T>(items: T[], turn: number, count: number): T[] {
+  if (items.length <= count) return items;
+  return defined(
+    Array.from({ length: count }, (_, index) => items[(turn * count + index) % items.length]),
+  );
+}

@@ -2,7 +2,7 @@ import { byName, unique } from "./lists";
 import type { Labels } from "./selector";
 import type { Node } from "./snapshot";
 
-const ZONE = "topology.kubernetes.io/zone";
+export const ZONE = "topology.kubernetes.io/zone";
 
 /** Providers name the idea differently: nodegroup, nodepool, agentpool, instancegroup… */
 const GROUP_KEY =
@@ -20,8 +20,9 @@ function byRank(a: string, b: string): number {
 }
 
 /** The label keys that split the nodes into groups, the most telling first. */
-export function groupKeys(nodes: Node[]): string[] {
+export function groupKeys(nodes: Node[], only = (key: string) => Boolean(key)): string[] {
   return unique(nodes.flatMap((node) => Object.keys(node.labels)))
+    .filter(only)
     .filter((key) => {
       const groups = new Set(nodes.map((node) => node.labels[key])).size;
       return groups > 1 && (groups < nodes.length || rank(key) < 2);
@@ -30,7 +31,7 @@ export function groupKeys(nodes: Node[]): string[] {
 }
 
 export function defaultGroupKey(nodes: Node[]): string | undefined {
-  return groupKeys(nodes).find((key) => rank(key) < 2);
+  return groupKeys(nodes, (key) => rank(key) < 2)[0];
 }
 
 export function shortKey(key: string): string {
@@ -56,4 +57,9 @@ export function whyNotTestable(node: Node): string | undefined {
   if (node.os !== "linux") return `The probe needs Linux, and this node runs ${node.os}.`;
   if (!node.ready) return `The node is NotReady: ${node.notReadyReason ?? "no reason given"}`;
   return undefined;
+}
+
+/** As much of a node's name as fits in that of its probe. */
+export function nodeInPodName(node: string): string {
+  return node.split(".")[0]?.slice(0, 40) ?? "";
 }

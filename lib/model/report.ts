@@ -61,6 +61,7 @@ export const Report = z.object({
   request: z.object({
     nodes: z.array(z.string()),
     selector: z.string().optional(),
+    all: z.boolean().optional(),
     names: z.array(z.string()),
     type: z.enum(RECORD_TYPES).optional(),
     paste: z.string().optional(),
@@ -78,6 +79,8 @@ export const Report = z.object({
   }),
   /** Nodes that sampling left out. They are not planned, so they do not affect the verdict. */
   leftOut: z.number(),
+  /** What the sample covers, and what it does not. */
+  sample: z.string().optional(),
   /** True when DNS pods changed under a failing first pass, so that the tests were run again. */
   retested: z.boolean(),
   nodes: z.array(NodeResult),
@@ -122,7 +125,14 @@ export function progressOf({ status, verdict, nodes, cells }: Report): Progress 
 }
 
 /** The answer of `GET /api/cluster`: a Snapshot, and what it reveals before any probe. */
-export type ClusterView = Snapshot & { findings: Finding[] };
+export type ClusterView = Snapshot & {
+  findings: Finding[];
+  /** Set when the API server does not answer, and this is the last that is known. */
+  stale?: { message: string; hint?: string; ageSeconds: number };
+};
+
+/** How often the cluster page asks, and so how long the server keeps one reading. */
+export const VIEW_REFRESH_MS = 4000;
 
 /** A probe keeps the resolv.conf that it was born with, so it cannot show that such a fault is mended. */
 export function needsFreshProbes(findings: Finding[]): boolean {

@@ -3,7 +3,9 @@ import { unique } from "./lists";
 import { Host } from "./names";
 import { RECORD_TYPES } from "./wire";
 
-export const MAX_NODES = 200;
+export const MAX_NODES = 6000;
+/** A watch keeps a probe on each of its nodes all along. */
+export const MAX_WATCHED_NODES = 200;
 export const MAX_NAMES = 10;
 export const MAX_PASTE = 8000;
 const WATCH_RANGE = "a watch lasts from 1 second to 12 hours, as in 60s, 15m or 2h";
@@ -30,6 +32,8 @@ export const RunRequest = z
       .transform(unique)
       .default([]),
     selector: z.string().trim().max(1000).optional(),
+    /** Every node, however many, and not a sample. */
+    all: z.boolean().default(false),
     names: z
       .array(Host)
       .max(MAX_NAMES, `a run takes at most ${MAX_NAMES} names`)

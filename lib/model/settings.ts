@@ -73,6 +73,8 @@ export const Budgets = z.object({
   upstreamBurst: z.coerce.number().min(1).default(100),
   /** Such queries in flight at each replica. dnsmasq allows 150 in all. */
   upstreamInFlight: z.coerce.number().min(1).default(25),
+  /** Nodes that one run tests at once. */
+  waveSize: z.coerce.number().int().min(1).max(200).default(50),
 });
 export type Budgets = z.infer<typeof Budgets>;
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 const MAX_SHARE_HOURS = 90 * 24;
 const EXPIRY_RANGE = "a share link lasts from 1 second to 90 days";
 
-export const MAX_IMPORT_BYTES = 64 * 1024 * 1024;
+export const MAX_IMPORT_BYTES = 128 * 1024 * 1024;
 
 /** How much of a report leaves the team. */
 export interface Exposure {

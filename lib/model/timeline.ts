@@ -55,3 +55,6 @@ export type Timeline = z.infer<typeof Timeline>;
 export function clockAt({ startedAt }: Pick<Timeline, "startedAt">, second: number): string {
   return new Date(Date.parse(startedAt) + second * 1000).toISOString().slice(11, 19);
 }
+
+/** Fewer failures than this, close together, are the background of a busy network. */
+export const OUTAGE_FAILURES = 3;

@@ -169,3 +169,13 @@ test("whatever is pasted, the names that come out are valid", () => {
     { seed: 53, numRuns: 500 },
   );
 });
+
+test.each([
+  'Get "http://orders.shop:8080/v1": dial tcp 10.96.4.4:8080: connect: connection refused',
+  "curl: (28) Failed to connect to orders.shop port 80 after 130 ms: Connection timed out",
+])("%j is not laid on DNS", (text) => {
+  expect(readPaste(text)).toMatchObject({
+    symptom: "none",
+    meaning: expect.stringContaining("not DNS"),
+  });
+});

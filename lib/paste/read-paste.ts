@@ -8,6 +8,14 @@ import { FORMS, SERVERS, SYMPTOMS } from "./forms";
 const BUSYBOX_MEANING =
   "This is the nslookup of BusyBox 1.29 or later. It skips the search list for a name with a dot, and reports the steps that miss for one without, so it fails on healthy clusters too.";
 
+const ABOUT_DNS =
+  /[:#]53\b|lookup|resolv|dns|\bdig\b|getaddrinfo|\bquery[A-Z]|servers could be reached/i;
+const AFTER_LOOKUP = {
+  symptom: "none",
+  meaning:
+    "This is about a connection, which is tried only once a name has resolved. It is probably not DNS.",
+} as const;
+
 /** Undoes what terminals, chats and JSON logs do to text. */
 function cleaned(text: string): string {
   return text
@@ -72,7 +80,8 @@ export function readPaste(pasted: string): Sighting {
     hostsIn([...text.matchAll(pattern)].map(([, name = ""]) => name)),
   );
   const found = named?.find((names) => names.length > 0);
-  const symptom = SYMPTOMS.find(({ sign }) => sign.test(text));
+  const seen = SYMPTOMS.find(({ sign }) => sign.test(text));
+  const symptom = seen?.symptom === "no-reply" && !ABOUT_DNS.test(text) ? AFTER_LOOKUP : seen;
 
   // BIND's nslookup has the same "can't find", but writes its server as ADDRESS#53.
   const newBusyBox =

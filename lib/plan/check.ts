@@ -6,8 +6,10 @@ import type { Outcome } from "@/lib/model/wire";
 /** What a run knows before any probe speaks. */
 export interface Scope {
   snapshot: Snapshot;
-  /** The nodes that get a probe. */
+  /** The nodes that get a probe, in the order in which they are tested. */
   nodes: string[];
+  /** How many are tested at once. Without it, all. */
+  waveSize?: number;
   outsideName?: string;
   /** Set by hand. */
   clusterDomain?: string;

@@ -1,47 +1,86 @@
-import { groupBy, spread, unique } from "@/lib/model/lists";
-import { defaultGroupKey, whyNotTestable } from "@/lib/model/nodes";
+import { defined, spread, unique, uniqueBy } from "@/lib/model/lists";
+import { defaultGroupKey, whyNotTestable, ZONE } from "@/lib/model/nodes";
 import { isLive } from "@/lib/model/pods";
 import { Problem } from "@/lib/model/problem";
-import { MAX_NODES, type RunRequest } from "@/lib/model/request";
+import { MAX_NODES, MAX_WATCHED_NODES, type RunRequest } from "@/lib/model/request";
 import { parseSelector, selects } from "@/lib/model/selector";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
 import { count, listOf } from "@/lib/model/words";
 
 /** A run that names no nodes tests them all up to this many, and a sample of this size above. */
 export const DEFAULT_NODES = 50;
+const MAX_SAMPLE = 200;
+const SAMPLED_HOSTS = 10;
 const MAX_FORWARDERS = 3;
 
 export interface Choice {
   nodes: Node[];
   leftOut: number;
+  /** What a sample covers, and what it does not. */
+  sample?: string;
+}
+
+/** The ways in which nodes differ that could make DNS differ, each with its name. */
+function traitsOf({ nodes, dns }: Snapshot): [word: string, (node: Node) => string | undefined][] {
+  const group = defaultGroupKey(nodes) ?? "";
+  const hosts = new Set(dns.pods.map((pod) => pod.node));
+  return [
+    [
+      "group that hosts DNS",
+      (node) => (hosts.has(node.name) ? (node.labels[group] ?? "") : undefined),
+    ],
+    ["node group", (node) => (group === ZONE ? undefined : node.labels[group])],
+    ["zone", (node) => node.labels[ZONE]],
+    ["kernel version", (node) => node.kernelVersion],
+    ["kubelet version", (node) => node.kubeletVersion],
+  ];
+}
+
+/** Few of these nodes that between them have every trait, DNS hosts first. */
+export function covering(snapshot: Snapshot, nodes: Node[]): Node[] {
+  const chosen: Node[] = [];
+  for (const [, trait] of traitsOf(snapshot)) {
+    const covered = new Set([undefined, ...chosen.map(trait)]);
+    chosen.push(...uniqueBy(nodes, trait).filter((node) => !covered.has(trait(node))));
+  }
+  const hosts = new Set(snapshot.dns.pods.map((pod) => pod.node));
+  return unique([
+    ...chosen,
+    ...spread(
+      nodes.filter(({ name }) => hosts.has(name)),
+      SAMPLED_HOSTS,
+    ),
+  ]);
+}
+
+function describeSample(snapshot: Snapshot, chosen: Node[]): string {
+  const kinds = traitsOf(snapshot)
+    .slice(1)
+    .flatMap(([word, trait]) => {
+      const all = unique(defined(snapshot.nodes.map(trait)));
+      const covered = new Set(chosen.map(trait));
+      const missed = all.filter((value) => !covered.has(value));
+      if (all.length < 2) return [];
+      return missed.length === 0
+        ? `all ${count(all.length, word)}`
+        : `${all.length - missed.length} of ${count(all.length, word)} (not ${listOf(missed, 3)})`;
+    });
+  const leftOut = count(snapshot.nodes.length - chosen.length, "node");
+  return `This sample leaves ${leftOut} out.${kinds.length > 0 ? ` It covers ${listOf(kinds)}.` : ""}`;
 }
 
 /** One node of each kind that could behave differently, then an even spread of the rest. */
-function sample({ nodes, dns }: Snapshot): Node[] {
-  const testable = nodes.filter((node) => !whyNotTestable(node));
-  const group = defaultGroupKey(nodes) ?? "";
-  const hosts = new Set(dns.pods.map((pod) => pod.node));
-  const traits: ((node: Node) => unknown)[] = [
-    (node) => hosts.has(node.name) && node.labels[group],
-    (node) => node.labels[group],
-    (node) => node.labels["topology.kubernetes.io/zone"],
-    (node) => node.kernelVersion,
-    (node) => node.kubeletVersion,
-  ];
-  const covering = traits.flatMap((trait) =>
-    [...groupBy(testable, trait).values()].map(([first]) => first),
-  );
-  const chosen = new Set(
-    unique([
-      ...covering,
-      ...spread(
-        testable.filter(({ name }) => hosts.has(name)),
-        10,
-      ),
-      ...spread(testable, DEFAULT_NODES),
-    ]).slice(0, DEFAULT_NODES),
-  );
-  return nodes.filter((node) => chosen.has(node));
+function sample(snapshot: Snapshot): Choice {
+  const testable = snapshot.nodes.filter((node) => !whyNotTestable(node));
+  const needed = covering(snapshot, testable).slice(0, MAX_SAMPLE);
+  const size = Math.max(DEFAULT_NODES, needed.length);
+  const chosen = new Set(unique([...needed, ...spread(testable, DEFAULT_NODES)]).slice(0, size));
+  const nodes = snapshot.nodes.filter((node) => chosen.has(node));
+  return {
+    nodes,
+    leftOut: snapshot.nodes.length - nodes.length,
+    sample: describeSample(snapshot, nodes),
+  };
 }
 
 /** A user who may not list nodes can still test those that they name. The kubelet will say the rest. */
@@ -57,10 +96,11 @@ function assumedNode(name: string): Node {
   return { ...unknown, name, ready: true, os: "linux", cordoned: false, createdAt: "" };
 }
 
-/** The named nodes and those that the selector matches; with neither, the whole cluster. */
+/** The named nodes and those that the selector matches; with neither, the whole cluster or a sample of it. */
 export function chooseNodes(
   snapshot: Snapshot,
-  request: Pick<RunRequest, "nodes" | "selector">,
+  request: Pick<RunRequest, "nodes" | "selector"> &
+    Partial<Pick<RunRequest, "all" | "watchSeconds">>,
 ): Choice {
   const selector = parseSelector(request.selector ?? "");
   const gap = snapshot.gaps.find(({ part }) => part === "nodes");
@@ -75,29 +115,28 @@ export function chooseNodes(
   }
 
   const all = snapshot.nodes;
-  if (request.nodes.length === 0 && selector.length === 0) {
-    const nodes = all.length > DEFAULT_NODES ? sample(snapshot) : all;
-    return { nodes, leftOut: all.length - nodes.length };
-  }
+  const everyone = request.all || (request.nodes.length === 0 && selector.length === 0);
+  if (everyone && !request.all && all.length > DEFAULT_NODES) return sample(snapshot);
 
-  const names = all.map(({ name }) => name);
-  const unknown = request.nodes.filter((name) => !names.includes(name));
+  const [names, named] = [new Set(all.map(({ name }) => name)), new Set(request.nodes)];
+  const unknown = request.nodes.filter((name) => !names.has(name));
   if (unknown.length > 0) {
     throw new Problem(
       "unknown_node",
       `Context "${snapshot.context}" has no node named ${listOf(unknown)}.`,
-      `Its nodes are ${listOf(names, 6)}.`,
+      `Its nodes are ${listOf([...names], 6)}.`,
     );
   }
   const matches = (node: Node): boolean => selector.length > 0 && selects(selector, node.labels);
   if (selector.length > 0 && !all.some(matches)) {
     throw new Problem("unknown_node", `No node matches the selector "${request.selector}".`);
   }
-  const nodes = all.filter((node) => request.nodes.includes(node.name) || matches(node));
-  if (nodes.length > MAX_NODES) {
+  const nodes = all.filter((node) => everyone || named.has(node.name) || matches(node));
+  const [kind, most] = request.watchSeconds ? ["watch", MAX_WATCHED_NODES] : ["run", MAX_NODES];
+  if (nodes.length > most) {
     throw new Problem(
       "too_large",
-      `That is ${count(nodes.length, "node")}; a run takes at most ${MAX_NODES}.`,
+      `That is ${count(nodes.length, "node")}; a ${kind} takes at most ${count(most, "node")}.`,
     );
   }
   return { nodes, leftOut: 0 };
@@ -105,9 +144,9 @@ export function chooseNodes(
 
 /** The chosen nodes on which a DNS pod forwards to upstreams, so that those matter from there. */
 export function forwardingNodes({ dns }: Snapshot, nodes: Node[]): string[] {
-  const hosts = dns.pods.filter(isLive).map((pod) => pod.node);
+  const hosts = new Set(dns.pods.filter(isLive).map((pod) => pod.node));
   const names = nodes
-    .filter((node) => hosts.includes(node.name) && !whyNotTestable(node))
+    .filter((node) => hosts.has(node.name) && !whyNotTestable(node))
     .map(({ name }) => name);
   return spread(names, MAX_FORWARDERS);
 }

@@ -1,6 +1,6 @@
 import { addressType } from "@/lib/model/address";
 import type { Check, Target } from "@/lib/model/cell";
-import { defined, spread, unique, uniqueBy } from "@/lib/model/lists";
+import { defined, groupBy, spread, unique, uniqueBy } from "@/lib/model/lists";
 import { isUnder } from "@/lib/model/names";
 import { isServing, qualified } from "@/lib/model/pods";
 import { clusterDomainOf, inheritedSuffixes } from "@/lib/model/resolver";
@@ -15,9 +15,12 @@ import {
   replicasFor,
   serversFor,
 } from "./paths";
+import { wavesOf } from "./waves";
 
 /** Shared among the nodes that ask, so that a dead upstream never has more than its budget in flight. */
 const OUTSIDE_SAMPLES_PER_REPLICA = 12;
+/** With many replicas each gets fewer, and past half this many some get none: upstreams take 30 a second. */
+const OUTSIDE_SAMPLES = 240;
 const MAX_ZONES = 10;
 
 /** Forward zones other than the root, the cluster's own and reverse zones. */
@@ -44,16 +47,37 @@ export function servingTargets(scope: Scope, vantage: Vantage): Target[] {
   return uniqueBy(targets, ({ pod }) => pod);
 }
 
+function outsideSamples({ snapshot }: Scope): number {
+  const share = Math.floor(OUTSIDE_SAMPLES / snapshot.dns.pods.length);
+  return Math.max(TWICE, Math.min(OUTSIDE_SAMPLES_PER_REPLICA, share));
+}
+
+function assignAskers(scope: Scope): Map<string | undefined, string[]> {
+  const rows = wavesOf(scope).first.flatMap((node) =>
+    replicasFor(scope, node).map((pod) => ({ node, pod })),
+  );
+  const most = outsideSamples(scope);
+  return new Map(
+    spread([...groupBy(rows, ({ pod }) => pod)], OUTSIDE_SAMPLES / TWICE).map(([pod, own]) => {
+      const asking = own.map(({ node }) => node);
+      return [
+        pod.name,
+        unique([...asking.filter((node) => node === pod.node), ...spread(asking, most)]).slice(
+          0,
+          most,
+        ),
+      ];
+    }),
+  );
+}
+
+const assigned = new WeakMap<Scope, Map<string | undefined, string[]>>();
+
 /** The nodes that put questions to a replica, its own first: that one gets through when the network does not. */
 export function askersOf(scope: Scope, target: Target): string[] {
-  const asking = scope.nodes.filter((node) =>
-    replicasFor(scope, node).some(({ name }) => name === target.pod),
-  );
-  const own = asking.filter((node) => node === target.node);
-  return unique([...own, ...spread(asking, OUTSIDE_SAMPLES_PER_REPLICA)]).slice(
-    0,
-    OUTSIDE_SAMPLES_PER_REPLICA,
-  );
+  const askers = assigned.get(scope) ?? assignAskers(scope);
+  assigned.set(scope, askers);
+  return askers.get(target.pod) ?? [];
 }
 
 function throughReplica(scope: Scope, vantage: Vantage, target: Target): Check[] {
@@ -64,7 +88,7 @@ function throughReplica(scope: Scope, vantage: Vantage, target: Target): Check[]
   const checks: Check[] = [];
 
   if (rank >= 0 && scope.outsideName) {
-    const samples = Math.floor(OUTSIDE_SAMPLES_PER_REPLICA / askers.length);
+    const samples = Math.floor(outsideSamples(scope) / askers.length);
     const question = randomUnder(scope.outsideName, "outside-name");
     checks.push(checkOf({ node, target, question, expected: { outcomes: ANY_REPLY }, samples }));
   }

@@ -1,16 +1,19 @@
 import { addressType, familyOf } from "@/lib/model/address";
 import type { Check, Target } from "@/lib/model/cell";
+import { inTurn } from "@/lib/model/lists";
 import { isLive, listeningPort } from "@/lib/model/pods";
 import { clusterDomainOf } from "@/lib/model/resolver";
 import type { Pod } from "@/lib/model/snapshot";
 import { RANDOM_LABEL } from "@/lib/model/wire";
 import { ANY_REPLY, checkOf, TWICE, type Scope, type Vantage } from "./check";
+import { wavesOf } from "./waves";
 
 /** A single query passes on a node that loses 30%. */
 const UDP_SAMPLES = 30;
 const TCP_SAMPLES = 3;
 const PAIRED_SAMPLES = 10;
 const REPLICAS_PER_ROW = 12;
+const REPLICAS_PER_LATER_ROW = 4;
 
 /** The domain that DNS serves, as far as we know; the node's own where that is one of them. */
 export function domainFor({ snapshot, clusterDomain }: Scope, { resolver }: Vantage): string {
@@ -36,15 +39,20 @@ export function apiServiceQuestion(
   };
 }
 
-/** With many replicas, a row asks its node's own and a share of the rest, so that all are asked by someone. */
-export function replicasFor({ snapshot, nodes }: Scope, node: string): Pod[] {
-  const pods = snapshot.dns.pods.filter(isLive);
-  const perRow = Math.max(REPLICAS_PER_ROW, Math.ceil((2 * pods.length) / nodes.length));
-  const start = nodes.indexOf(node) * perRow;
-  return pods.filter(
-    (pod, index) =>
-      pod.node === node || (((index - start) % pods.length) + pods.length) % pods.length < perRow,
-  );
+/**
+ * With many replicas, a row asks its node's own and a share of the rest. The first wave alone asks
+ * each of them twice, so later rows can do with few.
+ */
+export function replicasFor(scope: Scope, node: string): Pod[] {
+  const { first, places } = wavesOf(scope);
+  const pods = scope.snapshot.dns.pods.filter(isLive);
+  const index = places.get(node)?.index ?? 0;
+  const perRow =
+    index < first.length
+      ? Math.max(REPLICAS_PER_ROW, Math.ceil((2 * pods.length) / first.length))
+      : REPLICAS_PER_LATER_ROW;
+  const share = new Set(inTurn(pods, index, perRow));
+  return pods.filter((pod) => pod.node === node || share.has(pod));
 }
 
 export function nameserversOf({ resolver }: Vantage): Target[] {

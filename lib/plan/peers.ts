@@ -1,19 +1,17 @@
 import type { Check } from "@/lib/model/cell";
-import { groupBy, unique } from "@/lib/model/lists";
-import { defaultGroupKey } from "@/lib/model/nodes";
+import { inTurn } from "@/lib/model/lists";
 import { PEER_NAME, PEER_PORTS } from "@/lib/model/wire";
 import { checkOf, TWICE, type Scope } from "./check";
+import { wavesOf } from "./waves";
 
 const FULL_MESH_NODES = 50;
 
-/** Whom a node asks: everyone or, in a large run, itself and one node of each group. */
-export function peersOf({ snapshot, nodes }: Scope, node: string): string[] {
-  if (nodes.length <= FULL_MESH_NODES) return nodes;
-  const key = defaultGroupKey(snapshot.nodes) ?? "";
-  const labels = new Map(snapshot.nodes.map(({ name, labels }) => [name, labels[key]]));
-  const turn = nodes.indexOf(node) + 1;
-  const groups = [...groupBy(nodes, (name) => labels.get(name)).values()];
-  return unique([node, ...groups.map((group) => group[turn % group.length] ?? group[0])]);
+/** Whom a node asks: everyone or, in a large run, so many of the anchors that its group asks them all. */
+export function peersOf(scope: Scope, node: string): string[] {
+  const { first, later, anchors, places } = wavesOf(scope);
+  if (later.length === 0 && first.length <= FULL_MESH_NODES) return first;
+  const { inGroup = 0, groupSize = 1 } = places.get(node) ?? {};
+  return inTurn(anchors, inGroup, Math.ceil(anchors.length / groupSize));
 }
 
 /** Port 53 beside a high port tells a DNS filter from a broken pod network. */

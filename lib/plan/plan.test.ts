@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { cluster, pod } from "@/lib/diagnosis/fixtures/cluster";
+import { largeCluster } from "@/lib/diagnosis/fixtures/large";
 import { chooseNodes } from "./choose-nodes";
 import { replicasFor } from "./paths";
 import { peersOf } from "./peers";
 import { planUpstreams } from "./upstreams";
+import { inWaveOrder } from "./waves";
 
 const names = ({ nodes }) => nodes.map(({ name }) => name);
 const many = (n) => Array.from({ length: n }, (_, index) => `n${index}`);
@@ -17,7 +19,7 @@ test("named nodes and a selector add up", () => {
 test.each([
   [cluster(), { nodes: ["z"] }, "no node named z"],
   [cluster(), { nodes: [], selector: "a=b" }, "No node matches"],
-  [cluster(many(300)), { nodes: [], selector: "example.org/pool" }, "at most 200"],
+  [cluster(many(300)), { nodes: [], all: true, watchSeconds: 60 }, "a watch takes at most 200"],
 ])("a bad choice is refused: %#", (snapshot, request, reason) =>
   expect(() => chooseNodes(snapshot, request)).toThrow(reason),
 );
@@ -30,6 +32,9 @@ test("a large cluster is sampled, and the one node with another kernel is in the
   const choice = chooseNodes(snapshot, { nodes: [] });
   expect([choice.nodes.length, choice.leftOut]).toEqual([50, 350]);
   expect(names(choice)).toContain("n333");
+  expect(choice.sample).toBe(
+    "This sample leaves 350 nodes out. It covers all 3 node groups and all 2 kernel versions.",
+  );
 });
 
 test("with many replicas each row asks some, and each is asked", () => {
@@ -40,13 +45,28 @@ test("with many replicas each row asks some, and each is asked", () => {
   expect(Math.max(...rows.map((row) => row.length))).toBe(12);
 });
 
-test("above 50 nodes, each still asks a peer in every group", () => {
-  const snapshot = cluster(many(60));
-  for (const [index, node] of snapshot.nodes.entries())
-    node.labels["example.org/pool"] = `pool-${index % 3}`;
-  const peers = peersOf({ snapshot, nodes: many(60) }, "n7");
-  expect(new Set(peers.map((name) => name.slice(1) % 3)).size).toBe(3);
-  expect(peers.length).toBeLessThanOrEqual(4);
+test("a sample grows to cover every group, and names one that it cannot", () => {
+  const snapshot = cluster(many(160));
+  snapshot.nodes[158].ready = snapshot.nodes[159].ready = false;
+  const choice = chooseNodes(snapshot, { nodes: [] });
+  expect(new Set(choice.nodes.map(({ labels }) => labels["example.org/pool"])).size).toBe(79);
+  expect(choice.sample).toContain("79 of 80 node groups (not pool-79)");
+});
+
+test("in waves, every pair of groups is tried, and the first wave asks every replica", () => {
+  const snapshot = largeCluster(1000);
+  const nodes = names({ nodes: inWaveOrder(snapshot, snapshot.nodes, 50) });
+  const scope = { snapshot, nodes, waveSize: 50 };
+  const groups = new Map(
+    snapshot.nodes.map(({ name, labels }) => [name, labels["eks.amazonaws.com/nodegroup"]]),
+  );
+  const pairs = nodes.flatMap((node) =>
+    peersOf(scope, node).map((peer) => `${groups.get(node)} ${groups.get(peer)}`),
+  );
+  expect(new Set(pairs).size).toBe(20 * 20);
+  expect(pairs.length).toBe(1000);
+  expect(new Set(nodes.slice(0, 50).flatMap((node) => replicasFor(scope, node))).size).toBe(100);
+  expect(replicasFor(scope, nodes.at(-1))).toHaveLength(4);
 });
 
 test("upstreams on loopback or over TLS are not asked", () => {

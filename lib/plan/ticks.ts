@@ -10,7 +10,7 @@ import { overUdp } from "./typed-names";
 const NAMESERVER_SAMPLES = 3;
 const WATCH_SHARE = 20;
 
-export type TickCheck = Pick<Series, "kind" | "name"> & { check: Check };
+export type TickCheck = Pick<Series, "kind" | "name"> & { check: Check; turns?: number };
 
 /** A watch goes on for hours, so it gets a twentieth of the rates. */
 export function watchBudgets(budgets: Budgets): Budgets {
@@ -73,7 +73,14 @@ export function planTick(
         check: { ...check, samples: 1 },
       })),
     ...(name
-      ? [{ kind: "name" as const, name: name.name, check: { ...name.check, samples: 1 } }]
+      ? [
+          {
+            kind: "name" as const,
+            name: name.name,
+            turns: names.length,
+            check: { ...name.check, samples: 1 },
+          },
+        ]
       : []),
   ];
 }

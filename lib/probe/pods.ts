@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import type { Api } from "@/lib/kube/api";
 import { EventObject } from "@/lib/kube/objects/event";
 import { PodObject } from "@/lib/kube/objects/pod";
+import { nodeInPodName } from "@/lib/model/nodes";
 import { isProblem } from "@/lib/model/problem";
 import type { Pod } from "@/lib/model/snapshot";
 import { OWNER_LABEL, probeManifest, type Placement, type Template } from "./manifest";
@@ -32,7 +33,7 @@ export class ProbePods {
 
   /** Starts a pod and waits until `done` holds. A pod that does not get there is deleted. */
   async start(request: PodRequest, done: (pod: Pod) => boolean, signal: AbortSignal): Promise<Pod> {
-    const name = `dnstriage-${request.node.split(".")[0]?.slice(0, 40)}-${randomBytes(4).toString("hex")}`;
+    const name = `dnstriage-${nodeInPodName(request.node)}-${randomBytes(4).toString("hex")}`;
     const placement = {
       ...request,
       name,
@@ -65,6 +66,15 @@ export class ProbePods {
     );
     void this.remove(pod.name);
     return { pod, message: probeContainer(pod)?.lastExit?.message ?? "" };
+  }
+
+  /** Undefined if the pod still runs, or that cannot be told. */
+  async whyGone(name: string): Promise<string | undefined> {
+    const pods = await this.nextListing().catch(() => undefined);
+    const pod = pods?.find((each) => each.name === name);
+    if (!pod) return pods && "The probe pod was deleted.";
+    // The agent exits by itself when we give its stream up.
+    return probeContainer(pod)?.lastExit?.exitCode === 0 ? undefined : whyFailed(pod);
   }
 
   /** Best effort: a pod that stays behind ends by itself, and is swept later. */

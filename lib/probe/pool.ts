@@ -1,6 +1,7 @@
 import type { Api } from "@/lib/kube/api";
 import { messageOf } from "@/lib/model/problem";
 import type { Pod } from "@/lib/model/snapshot";
+import { secondsBetween } from "@/lib/model/words";
 import type { Hello } from "./agent/protocol";
 import { CONTAINER, DEADLINE_SECONDS, type Template } from "./manifest";
 import { resolveWithMusl } from "./musl";
@@ -12,6 +13,8 @@ import { Session } from "./session";
 
 export const WARM_MS = 3 * 60_000;
 export const MAX_RUN_MS = 5 * 60_000;
+/** Whoever needs a probe for longer leases it anew this often, which replaces a pod that nears its deadline. */
+export const LEASE_MS = 4 * 60_000;
 
 interface Warm {
   pod: Pod;
@@ -59,6 +62,15 @@ export class ProbePool {
       if (entry.users === 0)
         entry.expiry = setTimeout(() => this.retire(key, entry), WARM_MS).unref();
     });
+  }
+
+  /** Why a probe is not talked to over attach. The stream does not say that its pod is gone, so the API is asked. */
+  async whyDetached({ pod, detached, wasAttached }: Probe): Promise<string | undefined> {
+    return (detached && wasAttached && (await this.pods.whyGone(pod.name))) || detached;
+  }
+
+  ageOf({ pod }: Probe): number {
+    return Math.max(0, Math.round(secondsBetween(pod.createdAt, this.api.now())));
   }
 
   musl(node: string, image: string, names: string[], signal: AbortSignal): Promise<string[][]> {

@@ -22,6 +22,10 @@ export class Probe {
     return error && messageOf(error);
   }
 
+  get wasAttached(): boolean {
+    return !(this.session instanceof Error);
+  }
+
   /** The same probe, failing where it would start a one-shot pod. */
   attachedOnly(): Probe {
     return new Probe(this.pod, this.hello, undefined, this.session, this.release);

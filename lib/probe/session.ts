@@ -1,9 +1,13 @@
-import { createInterface } from "node:readline";
+import split from "split2";
 import type { Channels } from "@/lib/kube/channels";
 import type { Batch, Command, Hello, Message, Tally } from "./agent/protocol";
 import { parseMessage } from "./messages";
 
 const PING_MS = 500;
+/** Keeps the agent, and any proxy on the way, from ending a stream that a long run still needs. */
+const IDLE_BEATS = 60;
+/** No message of ours is this long, so a longer line is dropped as it comes. */
+const LINES = { maxLength: 64 * 1024, skipOverflow: true };
 /** When the kubelet becomes unreachable, an open stream does not close. It only falls silent. */
 const SILENT_PINGS = 6;
 /** Node may still be starting when the stream opens. */
@@ -21,14 +25,16 @@ export class Session {
   private readonly waiters = new Map<number, Waiter>();
   private readonly heartbeat = setInterval(() => this.beat(), PING_MS).unref();
   private lastId = HELLO_ID;
+  private beats = 0;
   private pingsLeft = SILENT_PINGS_AT_START;
   /** Why the stream can no longer be used. */
   lost?: Error;
 
   constructor(private readonly stream: Channels) {
-    createInterface({ input: stream.stdout })
-      .on("line", (line) => this.receive(line))
-      .on("close", () => this.close("the stream to the probe closed"));
+    stream.stdout
+      .pipe(split(LINES))
+      .on("data", (line: string) => this.receive(line))
+      .on("end", () => this.close("the stream to the probe closed"));
   }
 
   hello(): Promise<Hello> {
@@ -89,8 +95,10 @@ export class Session {
   }
 
   private beat(): void {
-    if (this.waiters.size === 0) return;
-    if (this.pingsLeft-- === 0) return this.close("the probe stopped answering over attach");
+    const idle = this.waiters.size === 0;
+    if (idle && ++this.beats % IDLE_BEATS !== 0) return;
+    if (!idle && this.pingsLeft-- === 0)
+      return this.close("the probe stopped answering over attach");
     this.send({ type: "ping" });
   }
 }

@@ -1,4 +1,5 @@
 import { withDetails } from "@/lib/cluster/details";
+import { withoutProbeOnlyFailures } from "@/lib/diagnosis/stand-in";
 import { isFailing, type Cell } from "@/lib/model/cell";
 import { Commands } from "@/lib/model/commands";
 import { effectiveDnsPolicy } from "@/lib/model/investigation";
@@ -20,8 +21,9 @@ import { watch } from "./watch";
 export interface Job {
   connection: Connection;
   settings: Settings;
-  /** The chosen nodes on which a probe can run. */
+  /** The chosen nodes on which a probe can run, in the order of their waves. */
   nodes: Node[];
+  waveSize: number;
   probes: RunProbes;
   live: LiveReport;
   signal: AbortSignal;
@@ -54,20 +56,19 @@ function replicasIn({ dns }: Snapshot): string[] {
 }
 
 /** Why a failure says nothing, because what it tested changed while the tests ran. */
-function whyVoid(
-  { target, question }: Cell,
-  before: Snapshot,
-  after: Snapshot,
-): string | undefined {
-  const wasServing = (snapshot: Snapshot): boolean =>
-    replicasIn(snapshot).some((each) => each.startsWith(`${target.pod} `));
-  if (target.kind === "dns-pod" && !wasServing(before) && wasServing(after))
-    return "The pod became Ready only during the run.";
-  const kept = (pick: (snapshot: Snapshot) => unknown): boolean =>
-    JSON.stringify(pick(before)) === JSON.stringify(pick(after));
-  if (question.purpose === "newest-service" && !kept(({ services }) => services.newest))
-    return "Services changed during the run.";
-  return undefined;
+function voidCells(before: Snapshot, after: Snapshot): (cell: Cell) => string | undefined {
+  const serving = ({ dns }: Snapshot): Set<string> =>
+    new Set(dns.pods.filter(isServing).map(({ name }) => name));
+  const [was, is] = [serving(before), serving(after)];
+  const sameNewest =
+    JSON.stringify(before.services.newest) === JSON.stringify(after.services.newest);
+  return ({ target: { kind, pod = "" }, question }) => {
+    if (kind === "dns-pod" && !was.has(pod) && is.has(pod))
+      return "The pod became Ready only during the run.";
+    return question.purpose === "newest-service" && !sameNewest
+      ? "Services changed during the run."
+      : undefined;
+  };
 }
 
 /** Runs the tests, and leaves their cells and the Snapshot that explains them in the live report. */
@@ -76,28 +77,31 @@ export async function carryOut(job: Job): Promise<void> {
   const { api, budget } = connection;
   const { request, setup, subject } = live.report;
   const nodes = job.nodes.map(({ name }) => name);
+  const firstWave = { ...job, nodes: job.nodes.slice(0, job.waveSize) };
   const scopeOf = (snapshot: Snapshot): Scope => ({
     snapshot,
     nodes,
+    waveSize: job.waveSize,
     outsideName: setup.outsideName,
     clusterDomain: settings.clusterDomain,
     ownResolver: subject && effectiveDnsPolicy(subject) !== "ClusterFirst",
   });
 
-  for (const node of nodes) void probes.probe(node);
-  let snapshot = await followNameserver(job, live.report.snapshot);
+  for (const { name } of firstWave.nodes) void probes.probe(name);
+  let snapshot = await followNameserver(firstWave, live.report.snapshot);
   const learnUpstreams = needsHostResolver(snapshot, setup.outsideName);
   const forwarders = new Map(
-    forwardingNodes(snapshot, job.nodes).map((node) => [
+    forwardingNodes(snapshot, firstWave.nodes).map((node) => [
       node,
       learnUpstreams ? probes.hostResolver(node) : Promise.resolve(undefined),
     ]),
   );
-  const sources = { forwarders, probe: (node: string) => probes.probe(node) };
+
   // Losing the API server now must not lose the results, so each later read falls back on the last.
   const early = withDetails(api, snapshot).catch(() => snapshot);
 
-  const lookups = Promise.all([testLibraries(job), testInside(job)]);
+  const lookups = Promise.all([testLibraries(firstWave), testInside(job)]);
+  const sources = { forwarders, probes, lookups };
 
   for (let pass = 1; ; pass++) {
     await testCluster({ scope: scopeOf(snapshot), live, budget, signal }, request, sources);
@@ -111,14 +115,17 @@ export async function carryOut(job: Job): Promise<void> {
 
     // Read again, so that the report holds the cluster and the log lines that go with the failures.
     const before = snapshot;
-    snapshot = await connection.read(settings, request.names).catch(() => before);
-    if (pass === 1 && String(replicasIn(before)) !== String(replicasIn(snapshot))) {
+    snapshot = await connection.read(settings, request.names, "afresh").catch(() => before);
+    // Many waves take long enough for pods to change every time. Cells of pods that are gone count for nothing.
+    const mayRepeat = pass === 1 && nodes.length <= job.waveSize;
+    if (mayRepeat && String(replicasIn(before)) !== String(replicasIn(snapshot))) {
       live.clearPass();
       live.set({ snapshot, retested: true });
       continue;
     }
+    const whyVoid = voidCells(before, snapshot);
     for (const cell of failing) {
-      const reason = whyVoid(cell, before, snapshot);
+      const reason = whyVoid(cell);
       if (reason) live.setCell(untested(cell, reason));
     }
     const suspects = unique(failing.map((cell) => cell.node));
@@ -127,12 +134,14 @@ export async function carryOut(job: Job): Promise<void> {
   }
 
   await Promise.all([...forwarders.values(), lookups]);
-  probes.describe(live.report.snapshot.takenAt);
+  await probes.describe();
   if (probes.refusals > 0 && probes.refusals === nodes.length) {
     live.set({
       manualSteps: planByHand(scopeOf(snapshot), new Commands(api.context, setup.namespace)),
     });
   }
-  if (request.watchSeconds && !signal.aborted)
+  // Where a policy stops only the probe, hours of its timeouts would say nothing about the pod.
+  const standsIn = withoutProbeOnlyFailures(live.report).nodes.some(({ tested }) => tested);
+  if (request.watchSeconds && standsIn && !signal.aborted)
     await watch(job, scopeOf(snapshot), request.watchSeconds);
 }

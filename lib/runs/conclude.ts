@@ -1,7 +1,7 @@
 import { diagnose } from "@/lib/diagnosis/diagnose";
+import { Facts } from "@/lib/diagnosis/facts";
 import { withoutProbeOnlyFailures } from "@/lib/diagnosis/stand-in";
 import { verdictOf } from "@/lib/diagnosis/verdict";
-import { byName } from "@/lib/model/lists";
 import type { Report, Status } from "@/lib/model/report";
 
 type Ending = Exclude<Status, "running">;
@@ -25,8 +25,10 @@ export function conclude(running: Report, status: Ending, finishedAt: string): R
     ),
     cells: running.cells
       .map((cell) => (cell.pending ? { ...cell, pending: undefined, reason } : cell))
-      .sort((a, b) => byName(a.id, b.id)),
+      // Any fixed order will do. It keeps findings from depending on which reply came first.
+      .sort((a, b) => (a.id < b.id ? -1 : 1)),
   });
-  const findings = diagnose(ended);
-  return { ...ended, findings, ...verdictOf({ ...ended, findings }) };
+  const facts = new Facts(ended);
+  const findings = diagnose(ended, facts);
+  return { ...ended, findings, ...verdictOf({ ...ended, findings }, facts) };
 }

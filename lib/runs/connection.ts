@@ -1,7 +1,11 @@
 import type { KubeConfig } from "@kubernetes/client-node";
-import { withDetails } from "@/lib/cluster/details";
-import { readSnapshot } from "@/lib/cluster/snapshot";
+import { readSnapshot, type Mirrors } from "@/lib/cluster/snapshot";
 import { Api } from "@/lib/kube/api";
+import { Mirror } from "@/lib/kube/mirror";
+import { NodeObject } from "@/lib/kube/objects/node";
+import { ServiceObject } from "@/lib/kube/objects/service";
+import { qualified } from "@/lib/model/pods";
+import type { ClusterView } from "@/lib/model/report";
 import type { Budgets, Settings } from "@/lib/model/settings";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { watchBudgets } from "@/lib/plan/ticks";
@@ -9,9 +13,7 @@ import { Budget } from "@/lib/probe/budget";
 import type { Template } from "@/lib/probe/manifest";
 import { ProbePool } from "@/lib/probe/pool";
 import { sweep } from "@/lib/probe/sweep";
-
-/** However many people watch the cluster page, the API server is read once in this time. */
-const VIEW_MS = 3000;
+import { ClusterFeed } from "./cluster-feed";
 
 /** All that one process holds for one kubeconfig context. */
 export class Connection {
@@ -21,29 +23,38 @@ export class Connection {
   /** The nameserver that probes were given, once it turned out to be another Service's. */
   nameserver?: string;
   private readonly pools = new Map<string, ProbePool>();
-  private view?: { key: string; snapshot: Promise<Snapshot>; until: number };
+  private readonly mirrors: Required<Mirrors>;
+  private feed?: { key: string; feed: ClusterFeed };
 
   constructor(config: KubeConfig, budgets: Budgets) {
     this.api = new Api(config);
+    this.mirrors = {
+      nodes: new Mirror(this.api, { resource: "nodes" }, NodeObject, ({ name }) => name),
+      services: new Mirror(this.api, { resource: "services" }, ServiceObject, ({ service }) =>
+        qualified(service),
+      ),
+    };
     this.budget = new Budget(budgets);
     this.watchBudget = new Budget(watchBudgets(budgets));
   }
 
-  /** The objects as they are now, without logs. */
-  read(settings: Settings, typedNames?: string[]): Promise<Snapshot> {
-    return readSnapshot(this.api, { ...settings, nameserver: this.nameserver }, typedNames);
+  /** The objects as they are now, without logs. Where a verdict hangs on a Service, no watch is trusted. */
+  read(settings: Settings, typedNames: string[] = [], how?: "afresh"): Promise<Snapshot> {
+    const { nodes } = this.mirrors;
+    const mirrors = how || typedNames.length > 0 ? { nodes } : this.mirrors;
+    return readSnapshot(
+      this.api,
+      { ...settings, nameserver: this.nameserver },
+      typedNames,
+      mirrors,
+    );
   }
 
-  /** A whole Snapshot, at most a few seconds old. */
-  recent(settings: Settings): Promise<Snapshot> {
+  view(settings: Settings): Promise<ClusterView> {
     const key = JSON.stringify([settings, this.nameserver]);
-    if (this.view?.key !== key || Date.now() > this.view.until) {
-      const snapshot = this.read(settings).then((objects) => withDetails(this.api, objects));
-      const view = { key, snapshot, until: Infinity };
-      void Promise.allSettled([snapshot]).then(() => (view.until = Date.now() + VIEW_MS));
-      this.view = view;
-    }
-    return this.view.snapshot;
+    if (this.feed?.key !== key)
+      this.feed = { key, feed: new ClusterFeed(this.api, settings, () => this.read(settings)) };
+    return this.feed.feed.view();
   }
 
   pool(template: Template): ProbePool {
@@ -59,6 +70,7 @@ export class Connection {
   }
 
   async close(): Promise<void> {
+    for (const mirror of Object.values(this.mirrors)) mirror.close();
     await Promise.all([...this.pools.values()].map((pool) => pool.close()));
   }
 }

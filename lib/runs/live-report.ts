@@ -18,6 +18,11 @@ export class LiveReport {
     return { ...this.rest, nodes: [...this.nodes.values()], cells: [...this.cells.values()] };
   }
 
+  /** About how many records a save writes. */
+  get size(): number {
+    return this.cells.size + this.rest.snapshot.nodes.length;
+  }
+
   set(change: Partial<Omit<Report, "nodes" | "cells">>): void {
     this.rest = { ...this.rest, ...change };
     this.onChange();
@@ -40,7 +45,7 @@ export class LiveReport {
   }
 
   addWalk(walk: Walk): void {
-    this.set({ walks: [...this.rest.walks, walk] });
+    this.set({ walks: this.rest.walks.concat(walk) });
   }
 
   addLookup(lookup: Lookup): void {

@@ -28,6 +28,7 @@ export function newReport(
       outsideName: outsideNameOf(settings),
     },
     leftOut: choice.leftOut,
+    sample: choice.sample,
     retested: false,
     nodes: choice.nodes.map((node) => {
       const reason = whyNotTestable(node);

@@ -32,6 +32,8 @@ export class Reports {
     fetchMethod: (_key, _stale, { context: id }) => this.store.get(id),
   });
 
+  private unreachableAt = 0;
+
   constructor(
     private readonly store: RunStore,
     private readonly isOurs: (id: string) => boolean,
@@ -91,9 +93,13 @@ export class Reports {
 
   /** The stored revision, after closing the run if its owner has died. */
   private async revision(id: string): Promise<number> {
-    const state = await this.store.state(id);
+    const state = await this.store.state(id).catch((error: unknown) => {
+      this.unreachableAt = Date.now();
+      throw error;
+    });
     if (!state) throw notFound();
-    const silentFor = Date.now() - Date.parse(state.heartbeat_at);
+    // While the store was out of reach, no owner could say that it is alive.
+    const silentFor = Date.now() - Math.max(Date.parse(state.heartbeat_at), this.unreachableAt);
     if (state.status !== "running" || silentFor < HEARTBEAT_EXPIRY_MS || this.isOurs(id))
       return state.revision;
     const report = await this.store.get(id);

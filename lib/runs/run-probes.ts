@@ -1,9 +1,8 @@
 import { isProblem, messageOf } from "@/lib/model/problem";
 import { parseResolvConf, type Resolver } from "@/lib/model/resolver";
-import { secondsBetween } from "@/lib/model/words";
 import type { Vantage } from "@/lib/plan/check";
 import type { PodRequest } from "@/lib/probe/pods";
-import type { ProbePool } from "@/lib/probe/pool";
+import { LEASE_MS, type ProbePool } from "@/lib/probe/pool";
 import type { Probe } from "@/lib/probe/probe";
 import type { LiveReport } from "./live-report";
 
@@ -19,8 +18,8 @@ export interface Started {
 export class RunProbes {
   /** How many nodes the API server refused a pod for. */
   refusals = 0;
-  private readonly started = new Map<string, Promise<Started | undefined>>();
-  private readonly leased: { request: PodRequest; probe: Probe }[] = [];
+  private readonly started = new Map<string, { at: number; probe: Promise<Started | undefined> }>();
+  private leased: { request: PodRequest; probe: Probe }[] = [];
 
   constructor(
     readonly pool: ProbePool,
@@ -31,9 +30,14 @@ export class RunProbes {
 
   /** Starts the node's probe at the first call. Undefined, with the reason in the report, if it cannot. */
   probe(node: string): Promise<Started | undefined> {
-    const started = this.started.get(node) ?? this.start(node);
-    this.started.set(node, started);
-    return started;
+    const known = this.started.get(node);
+    if (known && Date.now() - known.at < LEASE_MS) return known.probe;
+    // A peer of a long run must not reach its pod's deadline. The pool replaces one that nears it.
+    const probe = known
+      ? known.probe.then((old) => old && this.attempt(node).catch(() => old))
+      : this.start(node);
+    this.started.set(node, { at: Date.now(), probe });
+    return probe;
   }
 
   /** The node's own resolv.conf, through a second probe with the DNS pods' policy. */
@@ -43,47 +47,65 @@ export class RunProbes {
       setTimeout(() => patience.abort(), HOST_RESOLVER_GRACE_MS).unref(),
     );
     const signal = AbortSignal.any([this.signal, patience.signal]);
-    const probe = await this.lease({ node, resolver: "node" }, signal).catch(() => undefined);
+    const probe = await this.lease({ node, resolver: "node" }, this.fresh, signal).catch(
+      () => undefined,
+    );
     const hostResolver = probe && parseResolvConf(probe.hello.resolvConf);
     this.live.setNode(node, { hostResolver });
     return hostResolver;
   }
 
   /** Notes how each node was reached, which may have changed in mid-run. */
-  describe(now: string): void {
-    for (const { request, probe } of this.leased.filter(
-      ({ request }) => request.resolver === "workload",
-    )) {
-      this.live.setNode(request.node, {
-        probe: {
-          pod: probe.pod.name,
-          via: probe.detached ? "termination-message" : "attach",
-          note: probe.detached,
-          address: probe.hello.addresses[0],
-          labels: probe.pod.labels,
-          ageSeconds: Math.max(0, Math.round(secondsBetween(probe.pod.createdAt, now))),
-        },
-      });
-    }
+  async describe(only?: string): Promise<void> {
+    const leases = this.leased.filter(
+      ({ request }) => request.resolver === "workload" && (only ?? request.node) === request.node,
+    );
+    await Promise.all(
+      leases.map(async ({ request, probe }) => {
+        const note = await this.pool.whyDetached(probe);
+        this.live.setNode(request.node, {
+          probe: {
+            pod: probe.pod.name,
+            via: note ? "termination-message" : "attach",
+            note,
+            address: probe.hello.addresses[0],
+            labels: probe.pod.labels,
+            ageSeconds: this.pool.ageOf(probe),
+          },
+        });
+      }),
+    );
+  }
+
+  /** Deletes the probes of a node that the run is done with. */
+  async dismiss(node: string): Promise<void> {
+    await this.describe(node);
+    for (const { request, probe } of this.leased) if (request.node === node) probe.release(false);
+    this.leased = this.leased.filter(({ request }) => request.node !== node);
+    this.started.delete(node);
   }
 
   release(keepWarm: (node: string) => boolean): void {
     for (const { request, probe } of this.leased.splice(0)) probe.release(keepWarm(request.node));
   }
 
-  private async lease(request: PodRequest, signal: AbortSignal): Promise<Probe> {
-    const probe = await this.pool.lease(request, this.fresh, signal);
+  private async lease(request: PodRequest, fresh: boolean, signal: AbortSignal): Promise<Probe> {
+    const probe = await this.pool.lease(request, fresh, signal);
     this.leased.push({ request, probe });
     return probe;
   }
 
+  private async attempt(node: string, fresh = false): Promise<Started> {
+    const probe = await this.lease({ node, resolver: "workload" }, fresh, this.signal);
+    const { resolvConf, apiAddress, addresses } = probe.hello;
+    const resolver = parseResolvConf(resolvConf);
+    this.live.setNode(node, { resolver });
+    return { probe, vantage: { node, resolver, apiAddress, addresses } };
+  }
+
   private async start(node: string): Promise<Started | undefined> {
     try {
-      const probe = await this.lease({ node, resolver: "workload" }, this.signal);
-      const { resolvConf, apiAddress, addresses } = probe.hello;
-      const resolver = parseResolvConf(resolvConf);
-      this.live.setNode(node, { resolver });
-      return { probe, vantage: { node, resolver, apiAddress, addresses } };
+      return await this.attempt(node, this.fresh);
     } catch (error) {
       if (isProblem(error, "api_forbidden", "api_refused", "api_not_found")) this.refusals++;
       const reason = messageOf(this.signal.aborted ? this.signal.reason : error);

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { asProblem } from "@/lib/model/problem";
 import { needsFreshProbes, type Report } from "@/lib/model/report";
 import { MAX_RUN_MS, type ProbePool } from "@/lib/probe/pool";
@@ -10,8 +11,11 @@ import { RunProbes } from "./run-probes";
 
 const HEARTBEAT_MS = 1000;
 const SAVE_MS = 150;
+const RETRY_MS = [500, 2000, 6000];
+/** What each wave after the first adds to the time limit. */
+const WAVE_MS = 60_000;
 
-export type Order = Pick<Job, "connection" | "settings" | "nodes"> & {
+export type Order = Pick<Job, "connection" | "settings" | "nodes" | "waveSize"> & {
   pool: ProbePool;
   fresh: boolean;
 };
@@ -54,7 +58,9 @@ export class Run {
     const probes = new RunProbes(order.pool, live, order.fresh, signal);
     const deadline = setTimeout(
       () => this.stop("complete"),
-      MAX_RUN_MS + 1000 * (live.report.request.watchSeconds ?? 0),
+      MAX_RUN_MS +
+        WAVE_MS * Math.floor((order.nodes.length - 1) / order.waveSize) +
+        1000 * (live.report.request.watchSeconds ?? 0),
     );
     const heartbeat = setInterval(() => {
       store.heartbeat(live.report.id).then(
@@ -71,7 +77,7 @@ export class Run {
       });
       const report = conclude(live.report, this.ending, new Date().toISOString());
       findings = report.findings;
-      await store.update(report);
+      await this.saveFinal(report);
       return report;
     } finally {
       this.ended = true;
@@ -80,10 +86,22 @@ export class Run {
       clearTimeout(this.saving);
       const stale = needsFreshProbes(findings);
       // A bare pod blocks a drain.
-      const cordoned = order.nodes.filter((node) => node.cordoned).map(({ name }) => name);
-      probes.release((node) => !stale && !cordoned.includes(node));
+      const cordoned = new Set(order.nodes.filter((node) => node.cordoned).map(({ name }) => name));
+      probes.release((node) => !stale && !cordoned.has(node));
       this.onSaved();
     }
+  }
+
+  /** Hours of a watch should not be lost to a database that is failing over. */
+  private async saveFinal(report: Report): Promise<void> {
+    for (const wait of RETRY_MS) {
+      try {
+        return await this.store.update(report);
+      } catch {
+        await sleep(wait);
+      }
+    }
+    await this.store.update(report);
   }
 
   /** Progress is a convenience: only a failure to store the final report is an error. */
@@ -99,7 +117,7 @@ export class Run {
         if (this.unsaved) this.saveSoon();
       },
       // The whole report is written each time, so a large one is written less often.
-      SAVE_MS + this.live.report.cells.length / 5,
+      SAVE_MS + this.live.size / 5,
     );
   }
 }

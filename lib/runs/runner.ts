@@ -10,6 +10,7 @@ import type { RunRequest } from "@/lib/model/request";
 import { type Settings } from "@/lib/model/settings";
 import type { Snapshot } from "@/lib/model/snapshot";
 import { chooseNodes } from "@/lib/plan/choose-nodes";
+import { inWaveOrder } from "@/lib/plan/waves";
 import { isOpenShift, probeManifest, type Template } from "@/lib/probe/manifest";
 import type { RunStore } from "@/lib/store/run-store";
 import type { Contexts } from "./contexts";
@@ -124,7 +125,12 @@ export class Runner {
     const report = { ...newReport(request, settings, snapshot, choice), sighting, subject, ranBy };
     const { id } = report;
     await this.store.create(report, this.owner);
-    const nodes = choice.nodes.filter((node) => !whyNotTestable(node));
+    const waveSize = request.watchSeconds ? Infinity : connection.budget.limits.waveSize;
+    const nodes = inWaveOrder(
+      snapshot,
+      choice.nodes.filter((node) => !whyNotTestable(node)),
+      waveSize,
+    );
     const pool = connection.pool({
       ...this.template(settings, snapshot),
       dnsPolicy: subject && effectiveDnsPolicy(subject),
@@ -133,7 +139,7 @@ export class Runner {
     });
     const run = new Run(
       report,
-      { connection, settings, nodes, pool, fresh: request.fresh },
+      { connection, settings, nodes, waveSize, pool, fresh: request.fresh },
       this.store,
       () => this.onChange(id),
     );

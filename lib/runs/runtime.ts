@@ -1,7 +1,5 @@
 import { listPods } from "@/lib/cluster/subject";
-import { diagnose } from "@/lib/diagnosis/diagnose";
 import type { ClusterView } from "@/lib/model/report";
-import { outsideNameOf } from "@/lib/model/settings";
 import { packAgent } from "@/lib/probe/manifest";
 import { openDatabase, type StoreLocation } from "@/lib/store/database";
 import { RunStore } from "@/lib/store/run-store";
@@ -49,20 +47,7 @@ export class Runtime {
   async cluster(context?: string): Promise<ClusterView> {
     const connection = this.contexts.connection(context);
     const { effective } = await this.contexts.settings(connection);
-    const snapshot = await connection.recent(effective);
-    const setup = { ...effective, outsideName: outsideNameOf(effective) };
-    return {
-      ...snapshot,
-      findings: diagnose({
-        snapshot,
-        setup,
-        nodes: [],
-        cells: [],
-        walks: [],
-        lookups: [],
-        retested: false,
-      }),
-    };
+    return connection.view(effective);
   }
 
   pods(context: string | undefined, namespace: string): Promise<string[]> {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { familyOf } from "@/lib/model/address";
 import { failedIn } from "@/lib/model/cell";
 import { defined, sum } from "@/lib/model/lists";
@@ -6,9 +7,10 @@ import type { Resolver } from "@/lib/model/resolver";
 import { isForeign, nameserversOf } from "@/lib/plan/paths";
 import { peersOf, planPeer } from "@/lib/plan/peers";
 import { planUpstreams } from "@/lib/plan/upstreams";
+import { wavesOf } from "@/lib/plan/waves";
 import { Asker, type Pass } from "./asker";
 import { untested } from "./cells";
-import type { Started } from "./run-probes";
+import type { RunProbes, Started } from "./run-probes";
 import { NameTests } from "./test-names";
 import { PathTests } from "./test-paths";
 import { testTypedName } from "./test-typed-name";
@@ -17,8 +19,9 @@ import { testTypedName } from "./test-typed-name";
 const CONVINCING_FAILURES = 5;
 
 export interface Sources {
-  /** Undefined where no probe could start. */
-  probe(node: string): Promise<Started | undefined>;
+  probes: RunProbes;
+  /** Ends when the C libraries no longer need the first wave's probes. */
+  lookups: Promise<unknown>;
   /** The nodes that forward to upstreams, each with its own resolv.conf where that was read. */
   forwarders: Map<string, Promise<Resolver | undefined>>;
 }
@@ -31,7 +34,7 @@ interface Tested {
 
 async function testPeers(asker: Asker, { vantage }: Started, sources: Sources): Promise<void> {
   const tests = peersOf(asker.pass.scope, vantage.node).map(async (node) => {
-    const peer = await sources.probe(node);
+    const peer = await sources.probes.probe(node);
     if (!peer) return;
     const address = peer.vantage.addresses.find(
       (each) => familyOf(each) === familyOf(vantage.addresses[0] ?? ""),
@@ -87,7 +90,7 @@ export async function testCluster(
   let onceTaken = false;
 
   const testNode = async (node: string): Promise<Tested | undefined> => {
-    const started = await sources.probe(node);
+    const started = await sources.probes.probe(node);
     if (!started) return undefined;
     live.setNode(node, { phase: "testing" });
     const asker = new Asker(pass, started.probe);
@@ -124,5 +127,18 @@ export async function testCluster(
     return { node, asker, paths };
   };
 
-  await confirmOutsideNames(pass, defined(await Promise.all(scope.nodes.map(testNode))));
+  const { first, later, anchors } = wavesOf(scope);
+  await confirmOutsideNames(pass, defined(await Promise.all(first.map(testNode))));
+  if (later.length === 0) return;
+
+  await Promise.all([sources.lookups, ...sources.forwarders.values()]);
+  await Promise.all(
+    first.filter((node) => !anchors.includes(node)).map((node) => sources.probes.dismiss(node)),
+  );
+  // Each node that is done makes room for the next, so one slow node holds up no other.
+  await pLimit(first.length).map(later, async (node) => {
+    if (pass.signal.aborted) return;
+    await testNode(node);
+    await sources.probes.dismiss(node);
+  });
 }

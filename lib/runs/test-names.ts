@@ -1,7 +1,8 @@
-import { mainFailure, type Cell, type Check, type Target } from "@/lib/model/cell";
+import { isFailing, mainFailure, type Cell, type Check, type Target } from "@/lib/model/cell";
 import { secondsBetween } from "@/lib/model/words";
 import { TWICE, type Vantage } from "@/lib/plan/check";
 import { planOnce, planNames } from "@/lib/plan/names";
+import { wavesOf } from "@/lib/plan/waves";
 import type { Asker } from "./asker";
 import { pending, untested } from "./cells";
 import type { PathTests } from "./test-paths";
@@ -58,10 +59,12 @@ export class NameTests {
       return asker.pass.live.setCell(untested(check, reason));
     }
     const cell = await asker.ask(check);
-    // Outside names are judged across all nodes, and sampled again from there.
+    // The first wave's outside names are judged together, and sampled again from there.
+    const { purpose } = check.question;
     const doubtful =
-      cell.state === "partial" &&
-      !["outside-name", "user-uncached"].includes(check.question.purpose);
+      purpose === "outside-name"
+        ? isFailing(cell) && !wavesOf(asker.pass.scope).first.includes(check.node)
+        : cell.state === "partial" && purpose !== "user-uncached";
     return doubtful && (await paths.isClean(check)) ? asker.resample(cell, 2 * TWICE) : cell;
   }
 

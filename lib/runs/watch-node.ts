@@ -1,20 +1,21 @@
 import { failedIn } from "@/lib/model/cell";
 import { messageOf } from "@/lib/model/problem";
 import { planTick } from "@/lib/plan/ticks";
-import type { ProbePool } from "@/lib/probe/pool";
+import { LEASE_MS, type ProbePool } from "@/lib/probe/pool";
 import type { Probe } from "@/lib/probe/probe";
 import type { Recorder } from "@/lib/watch/recorder";
 import { Asker, type Pass } from "./asker";
 import type { Started } from "./run-probes";
 
-/** A lease is good for five minutes. Taking it anew replaces a pod that nears its deadline. */
-const RENEW_MS = 4 * 60_000;
-const RETRY_MS = 20_000;
+const RETRY_MS = 10_000;
+/** Each try on a node that cannot be attached to costs two pods. */
+const MAX_DOUBLINGS = 7;
 
 /** One node's part in a watch. It keeps a probe at hand for hours, through losses and deadlines. */
 export class WatchedNode {
   private probe?: Probe;
   private renewedAt = 0;
+  private misses = 0;
   private renewing?: Promise<void>;
 
   constructor(
@@ -28,7 +29,11 @@ export class WatchedNode {
     const { node } = this.vantage;
     const { probe } = this;
     const usable = probe && !probe.detached;
-    if (Date.now() - this.renewedAt > (usable ? RENEW_MS : RETRY_MS)) void this.renew();
+    if (
+      Date.now() - this.renewedAt >
+      (usable ? LEASE_MS : RETRY_MS * 2 ** Math.min(this.misses, MAX_DOUBLINGS))
+    )
+      void this.renew();
     // One-shot pods would mean a new pod every few seconds, for hours.
     if (probe?.detached) this.recorder.gap(node, probe.detached);
     if (!usable) return;
@@ -42,11 +47,12 @@ export class WatchedNode {
       .filter(({ purpose, edns }) => purpose === "user-name" && !edns);
     const asker = new Asker(pass, probe.attachedOnly());
     const asked = planTick(pass.scope, this.vantage, typed, tick).map(
-      async ({ kind, name, check }) => {
+      async ({ kind, name, check, turns }) => {
         const cell = await asker.peek(check);
         if (cell.sent > 0)
           this.recorder.sample({
             second,
+            turns,
             kind,
             name,
             node,
@@ -67,14 +73,16 @@ export class WatchedNode {
         (probe) => {
           this.probe?.release(true);
           this.probe = probe;
-          this.renewedAt = Date.now();
         },
         (error: unknown) => {
           if (!this.signal.aborted) this.recorder.gap(node, messageOf(error));
-          this.renewedAt = Date.now();
         },
       )
-      .finally(() => (this.renewing = undefined));
+      .finally(() => {
+        this.renewing = undefined;
+        this.renewedAt = Date.now();
+        this.misses = this.probe && !this.probe.detached ? 0 : this.misses + 1;
+      });
     return this.renewing;
   }
 

@@ -36,6 +36,11 @@ export async function watch(job: Job, first: Scope, seconds: number): Promise<vo
   const nodes = started.map(
     ({ vantage }) => new WatchedNode(vantage, probes.pool, recorder, signal),
   );
+  const detached = started.filter(({ probe }) => probe.detached);
+  if (detached.length === started.length) {
+    for (const { vantage, probe } of detached) recorder.gap(vantage.node, probe.detached ?? "");
+    return live.set({ timeline: recorder.timeline(0) });
+  }
   await Promise.all(nodes.map((node) => node.renew()));
   // The first pass must not hold on to pods that the watch will replace.
   probes.release(() => true);

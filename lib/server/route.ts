@@ -5,7 +5,8 @@ import { asProblem } from "@/lib/model/problem";
 import type { Runtime } from "@/lib/runs/runtime";
 import { caller, host, type Caller } from "./host";
 
-const MAX_BODY_BYTES = 64 * 1024;
+/** Enough to name every node of a large cluster. */
+const MAX_BODY_BYTES = 512 * 1024;
 
 export interface Call<Params> extends Caller {
   request: Request;

@@ -1,7 +1,9 @@
+import { foldedForText } from "@/lib/matrix/fold";
 import { listedTests, matrixOf } from "@/lib/matrix/matrix";
 import type { Finding, Step } from "@/lib/model/finding";
+import { groupBy } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
-import { capitalised, utc } from "@/lib/model/words";
+import { capitalised, listOf, utc } from "@/lib/model/words";
 import { investigationOf } from "./investigation";
 import { squareText, textAt } from "./table";
 
@@ -51,16 +53,25 @@ function matrixBlock(report: Report): string[] {
     [
       line(["From", ...headings]),
       line(["From", ...headings].map(() => "---")),
-      ...rows.map((row) => line([row.node.name, ...columns.map((column) => textAt(row, column))])),
+      ...foldedForText(rows).map((row) =>
+        line([row.node.name, ...columns.map((column) => textAt(row, column))]),
+      ),
     ].join("\n"),
   ];
 }
 
 export function toMarkdown(report: Report, url?: string): string {
   const remarks = [
-    ...report.nodes
-      .filter(({ reason }) => reason)
-      .map(({ name, reason }) => `${name} was not tested. ${reason}`),
+    ...(report.sample ? [report.sample] : []),
+    ...[
+      ...groupBy(
+        report.nodes.filter(({ reason }) => reason),
+        ({ reason }) => reason,
+      ),
+    ].map(
+      ([reason, nodes]) =>
+        `${listOf(nodes.map(({ name }) => name))} ${nodes.length > 1 ? "were" : "was"} not tested. ${reason}`,
+    ),
     ...listedTests(report.cells)
       .filter(({ square }) => square.state !== "pass")
       .map(({ title, name, square }) => `${title} ${name}: ${squareText(square)}`),

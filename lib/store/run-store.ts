@@ -69,7 +69,10 @@ export class RunStore {
       .where("id", "=", id)
       .executeTakeFirst()
       .catch(failed);
-    return row && Report.parse(JSON.parse(row.report));
+    if (!row) return undefined;
+    // Parsing gives an older report the defaults of newer fields. Cells have none, and may be 100,000.
+    const stored = JSON.parse(row.report) as Report;
+    return { ...Report.parse({ ...stored, cells: [] }), cells: stored.cells };
   }
 
   state(

@@ -1,5 +1,11 @@
-import { unique } from "@/lib/model/lists";
-import type { Mark, Series, Span, Timeline } from "@/lib/model/timeline";
+import { groupBy, unique } from "@/lib/model/lists";
+import {
+  OUTAGE_FAILURES,
+  type Mark,
+  type Series,
+  type Span,
+  type Timeline,
+} from "@/lib/model/timeline";
 
 const MAX_BUCKETS = 360;
 const MAX_SERIES = 120;
@@ -18,6 +24,8 @@ export interface Sample {
   sent: number;
   failed: number;
   ms: number;
+  /** The ticks from one sample of this series to the next. Names take turns. */
+  turns?: number;
 }
 
 function halved(values: number[], combine: (a: number, b: number) => number): number[] {
@@ -26,20 +34,26 @@ function halved(values: number[], combine: (a: number, b: number) => number): nu
   );
 }
 
-/** Spans that join when they come close. When there are too many, "close" doubles. */
+/** Spans that join when they come close. When there are too many, old slight ones go, and then "close" doubles. */
 class Spans<T extends Span> {
   all: T[] = [];
 
   constructor(
     private gap: number,
     private readonly join: (a: T, b: T) => T,
+    private readonly isSlight: (span: T) => boolean = () => false,
   ) {}
 
   add(span: T): void {
     this.all = this.joined([...this.all, span]);
     while (this.all.length > MAX_SPANS) {
-      this.gap *= 2;
-      this.all = this.joined(this.all);
+      // The newest may still grow.
+      const slight = this.all.slice(0, -10).findIndex(this.isSlight);
+      if (slight >= 0) this.all.splice(slight, 1);
+      else {
+        this.gap *= 2;
+        this.all = this.joined(this.all);
+      }
     }
   }
 
@@ -65,30 +79,38 @@ export class Recorder {
   private readonly outages: Spans<Outage>;
   private readonly disagreements: Spans<Span>;
   private readonly gaps = new Map<string, string>();
+  private readonly lastFailures = new Map<string, number>();
   private marks: Mark[] = [];
   private bucketSeconds: number;
 
   /** `tickSeconds` is the time between two samples of a series. */
   constructor(
     private readonly startedAt: string,
-    tickSeconds: number,
+    private readonly tickSeconds: number,
   ) {
     this.bucketSeconds = tickSeconds;
     this.disagreements = new Spans(2, (a) => a);
-    this.outages = new Spans<Outage>(2 * tickSeconds, (a, b) => ({
-      ...a,
-      failed: a.failed + b.failed,
-      nodes: unique([...a.nodes, ...b.nodes]).slice(0, MAX_NAMED),
-      names: unique([...a.names, ...b.names]),
-      onlyNames: a.onlyNames && b.onlyNames,
-    }));
+    this.outages = new Spans<Outage>(
+      2 * tickSeconds,
+      (a, b) => ({
+        ...a,
+        failed: a.failed + b.failed,
+        nodes: unique([...a.nodes, ...b.nodes]).slice(0, MAX_NAMED),
+        names: unique([...a.names, ...b.names]),
+        onlyNames: a.onlyNames && b.onlyNames,
+      }),
+      ({ failed }) => failed < OUTAGE_FAILURES,
+    );
   }
 
-  sample({ second, kind, name, node, sent, failed, ms }: Sample): void {
+  sample({ second, kind, name, node, sent, failed, ms, turns = 1 }: Sample): void {
+    const key = `${kind} ${name}`;
     // A replica asked directly may just have left the Service, so only what pods would ask makes an outage.
     if (failed > 0 && kind !== "replica") {
+      const last = this.lastFailures.get(key) ?? -Infinity;
+      this.lastFailures.set(key, second);
       this.outages.add({
-        from: second,
+        from: second - last <= turns * this.tickSeconds ? Math.min(last, second) : second,
         to: second,
         failed,
         nodes: [node],
@@ -97,8 +119,6 @@ export class Recorder {
       });
     }
     while (second / this.bucketSeconds >= MAX_BUCKETS) this.widen();
-
-    const key = `${kind} ${name}`;
     const series = this.series.get(key) ?? { kind, name, sent: [], failed: [], worstMs: [] };
     if (this.series.size < MAX_SERIES) this.series.set(key, series);
     const bucket = Math.floor(second / this.bucketSeconds);
@@ -109,11 +129,16 @@ export class Recorder {
     series.worstMs[bucket] = Math.max(series.worstMs[bucket] ?? 0, ms);
   }
 
-  /** Past the limit the newest marks are kept. */
+  /** Past the limit the oldest of the commonest kind goes, so that noise pushes no restart out. */
   mark(mark: Mark): void {
-    this.marks = [...this.marks, { ...mark, text: mark.text.slice(0, 300) }]
-      .sort((a, b) => a.at - b.at)
-      .slice(-MAX_MARKS);
+    this.marks = [...this.marks, { ...mark, text: mark.text.slice(0, 300) }].sort(
+      (a, b) => a.at - b.at,
+    );
+    if (this.marks.length <= MAX_MARKS) return;
+    const [commonest] = [...groupBy(this.marks, ({ reason }) => reason).values()].sort(
+      (a, b) => b.length - a.length,
+    );
+    this.marks = this.marks.filter((each) => each !== commonest?.[0]);
   }
 
   disagree(second: number): void {

@@ -70,6 +70,59 @@ test.each([
   expect(faultsOf(simulate({ more: { timeline: record(600, failsAt) } }))).toEqual(expected);
 });
 
+const judged = (timeline) => simulate({ more: { timeline } });
+
+test("a name that is asked in turn with others still has one outage", () => {
+  const recorder = new Recorder(NOW, 1);
+  for (let second = 0; second < 3600; second += 3) {
+    const failed = Number(second >= 900 && second < 930);
+    recorder.sample({
+      second,
+      kind: "name",
+      name: "db",
+      node: "c",
+      sent: 1,
+      failed,
+      ms: 1,
+      turns: 3,
+    });
+  }
+  expect(judged(recorder.timeline(3600)).summary).toMatch(/^Lookups of db failed for 28 s/);
+});
+
+test("twelve hours of background loss are no outage, and do not blur a real one", () => {
+  const dice = fc.sample(fc.noBias(fc.nat(999)), { seed: 53, numRuns: 43_200 });
+  const stray = (second) => dice[second] < 18;
+  expect(judged(record(43_200, stray)).verdict).toBe("healthy");
+  const { summary } = judged(
+    record(43_200, (second) => (Math.abs(second - 7202) <= 2 ? 3 : stray(second))),
+  );
+  expect(summary).toMatch(/^Lookups failed for \d s, from 1[34]:[05][09]:/);
+});
+
+test("events and outages that only share the last hour are not tied", () => {
+  const dice = fc.sample(fc.noBias(fc.nat(99)), { seed: 7, numRuns: 2 * 43_200 });
+  const events = [...Array(43_200).keys()].filter((second) => dice[43_200 + second] < 15);
+  expect(
+    isTied(record(43_200, (second) => (second > 39_600 && dice[second] < 3 ? 3 : 0), events)),
+  ).toBe(false);
+});
+
+test("DNS that dies in a watch and stays dead is broken", () => {
+  expect(judged(record(600, (second) => (second > 60 ? 3 : 0)))).toMatchObject({
+    verdict: "broken",
+    summary: expect.stringContaining("still did at the end"),
+  });
+});
+
+test.each([
+  [{ from: 101, to: 104 }, "stale-endpoint"],
+  [{ from: 102, to: 102 }, "intermittent-failure"],
+])("a five-second outage beside the disagreement %j is %s", (span, cause) => {
+  const timeline = record(600, (second) => (Math.abs(second - 102) <= 2 ? 2 : 0));
+  expect(judged({ ...timeline, disagreements: [span] }).findings[0].cause).toBe(cause);
+});
+
 test("ticks slow down as nodes are added, to stay within a twentieth of the rate", () => {
   const budgets = watchBudgets(Budgets.parse({}));
   const period = (nodes) =>

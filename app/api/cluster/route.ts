@@ -1,5 +1,6 @@
 import { route } from "@/lib/server/route";
+import { sharedJson } from "@/lib/server/shared-json";
 
-export const GET = route(async ({ runtime, query }) =>
-  Response.json(await runtime.cluster(query("context"))),
+export const GET = route(async ({ runtime, request, query }) =>
+  sharedJson(request, await runtime.cluster(query("context"))),
 );

@@ -4,10 +4,12 @@ import { PREVIEW_SIZE } from "@/components/share/preview-size";
 import { SharedPage } from "@/components/share/shared-page";
 import { caller, host } from "@/lib/server/host";
 import { orNotFound } from "@/lib/server/page";
+import { viewOf } from "@/lib/server/view";
 import { titleOf } from "@/lib/share/title";
 
 interface Props {
   params: Promise<{ secret: string }>;
+  searchParams: Promise<Record<string, unknown>>;
 }
 
 export const dynamic = "force-dynamic";
@@ -26,12 +28,13 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   };
 }
 
-export default async function Page({ params }: Props): Promise<ReactNode> {
+export default async function Page({ params, searchParams }: Props): Promise<ReactNode> {
+  const query = await searchParams;
   const { secret } = await params;
   const { report, link } = await host().runtime.shares.open(secret).catch(orNotFound);
   return (
     <SharedPage
-      initial={report}
+      initial={viewOf(report, (name) => query[name])}
       path={`/api/shared/${secret}`}
       expiresAt={link.expiresAt}
       masked={link.masked}

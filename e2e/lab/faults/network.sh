@@ -16,6 +16,13 @@ fault_tcp_blocked() {
 
 fault_packet_loss() { drop node4 'iifname eth0 udp sport 53 numgen random mod 100 < 30'; }
 
+fault_light_loss() { drop node4 'iifname eth0 udp sport 53 numgen random mod 100 < 5'; }
+
+fault_node_down() {
+  on net ip link set node4 down
+  undo "on net ip link set node4 up; restart_kubelet node4"
+}
+
 fault_kubelet_unreachable() { drop node4 'tcp dport 10250'; }
 
 fault_proxy_rules_lost() {

@@ -1,9 +1,29 @@
 import { sum, unique } from "@/lib/model/lists";
-import { clockAt } from "@/lib/model/timeline";
+import { clockAt, type Timeline } from "@/lib/model/timeline";
 import { count, duration, listOf } from "@/lib/model/words";
 import type { Cause } from "../cause";
 import { coincidences, describeCoincidence, lengthOf } from "../coincidence";
-import { confirmedOutages, fromOutages, totalsOf, whileSlicesLagged } from "../watched";
+import {
+  confirmedOutages,
+  failedShare,
+  fromOutages,
+  totalsOf,
+  whileSlicesLagged,
+} from "../watched";
+
+/** Longer than a rollout or a slow endpoint would last. */
+const LASTING_SECONDS = 15;
+
+function hasNotEnded(timeline: Timeline, outage: Timeline["outages"][number]): boolean {
+  const reachesEnd = timeline.seconds - outage.to <= Math.max(10, timeline.bucketSeconds);
+  return (
+    reachesEnd &&
+    lengthOf(outage) >= LASTING_SECONDS &&
+    timeline.series.some(
+      (each) => each.kind === "node" && failedShare(timeline, each, outage) > 0.5,
+    )
+  );
+}
 
 export const intermittentFailure: Cause = {
   id: "intermittent-failure",
@@ -42,9 +62,13 @@ export const intermittentFailure: Cause = {
       title = `${what} failed for ${duration(lengthOf(first))}, from ${clockAt(timeline, first.from)} UTC`;
     if (tied[0]) title = `${what} fail for a moment after ${tied[0].reason}s`;
 
+    const ongoing = outages.find((outage) => hasNotEnded(timeline, outage));
+    if (ongoing)
+      title = `Lookups have failed since ${clockAt(timeline, ongoing.from)} UTC, and still did at the end of the watch`;
+
     return [
       {
-        severity: "warning",
+        severity: ongoing ? "critical" : "warning",
         confidence: tied.length > 0 ? "likely" : "confirmed",
         title,
         summary: [
@@ -60,6 +84,13 @@ export const intermittentFailure: Cause = {
           },
         ],
         fix: [
+          ...(ongoing
+            ? [
+                {
+                  text: "Run again without a watch: a fault that is there now can be given its cause.",
+                },
+              ]
+            : []),
           {
             text: "If the replicas' lanes stay clear while the nodes' fail, look at the Service: kube-proxy, conntrack and endpoint changes. If they fail together, look at the DNS pods and the network.",
           },

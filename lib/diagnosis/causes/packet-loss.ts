@@ -93,9 +93,7 @@ export const packetLoss: Cause = {
         notRuledOut:
           atHost || everyRoute ? ["A DNS pod so busy that its socket drops queries."] : [],
         explains: [
-          ...cellsOf(
-            facts.routes("dns-pod").filter((route) => clients.includes(route.node)),
-          ).filter(isLossy),
+          ...cellsOf(clients.flatMap((client) => facts.routes("dns-pod", client))).filter(isLossy),
           ...facts.inFront(clients).filter(isLossy),
         ],
       },

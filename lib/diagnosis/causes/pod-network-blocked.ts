@@ -52,11 +52,12 @@ function place(
     return cutOff(hosts);
 
   // When each of two groups has a replica, every node fails, but each side at the other's replicas.
+  const missedBy = groupBy(blocked, ({ node }) => node);
   const missed = (node: string): string =>
     String(
-      blocked
-        .filter((route) => route.node === node)
-        .map(({ target }) => target.pod)
+      missedBy
+        .get(node)
+        ?.map(({ target }) => target.pod)
         .sort(),
     );
   const sides = [...groupBy(clients, missed).values()].sort(
@@ -69,7 +70,7 @@ function place(
       title: `Pods on ${who(facts, smaller)} and pods on the other nodes cannot reach each other's DNS pods`,
     };
   }
-  const all = routes.filter(({ node }) => clients.includes(node)).every(isBlocked);
+  const all = routes.filter(({ node }) => missedBy.has(node)).every(isBlocked);
   return {
     nodes: clients,
     title: `Pods on ${who(facts, clients)} cannot reach ${all ? "any DNS pod" : "some DNS pods"}`,
@@ -113,9 +114,8 @@ export const podNetworkBlocked: Cause = {
     )
       ? ` over IPv${families[0]}`
       : "";
-    const working = routes.filter(
-      ({ target, udp }) => isOk(udp) && blocked.some((route) => route.target.pod === target.pod),
-    );
+    const missedPods = new Set(blocked.map(({ target }) => target.pod));
+    const working = routes.filter(({ target, udp }) => isOk(udp) && missedPods.has(target.pod));
     // Probes that reach nothing at all look the same from inside a namespace that denies all traffic.
     const perhapsPolicy =
       routes.every(isBlocked) && ports !== "pass" && unreadPolicies(facts).length > 0;

@@ -1,6 +1,6 @@
 import type { Cell } from "@/lib/model/cell";
 import type { Step } from "@/lib/model/finding";
-import { defined, groupBy } from "@/lib/model/lists";
+import { defined, groupBy, unique } from "@/lib/model/lists";
 import type { Cause, Draft } from "../cause";
 import { cellsOf, serviceFailsByItself } from "../direct";
 import { failureRate, fromCells, fromPods, nodesOf, percent, repeatStep, who } from "../evidence";
@@ -82,7 +82,7 @@ function draft(facts: Facts, shape: Shape, routes: Route[]): Draft {
   const nodes = nodesOf(routes);
   const [node = ""] = nodes;
   const cells: Cell[] = cellsOf(routes).filter(isBad);
-  const addresses = routes.map(({ target }) => target.address);
+  const addresses = unique(routes.map(({ target }) => target.address));
   const agents = facts.snapshot.network.pods.filter((pod) => nodes.includes(pod.node ?? ""));
   const how = {
     dead: "does not work",

@@ -45,7 +45,7 @@ function duringWatch(facts: Facts): Draft[] {
       severity: "warning",
       hop: "service",
       title: `Lookups failed while the DNS Service listed a pod that was gone, ${when(timeline, lag)}`,
-      summary: `${sum(outages, ({ failed }) => failed)} of the watch's ${totalsOf(timeline).failed} failures fell in the ${duration(sum(timeline.disagreements, lengthOf))} of ${duration(timeline.seconds)} in which slices and pods disagreed.`,
+      summary: `${sum(outages, ({ failed }) => failed)} of the watch's ${totalsOf(timeline).failed} failures fell in or beside the ${duration(sum(timeline.disagreements, lengthOf))} of ${duration(timeline.seconds)} in which slices and pods disagreed.`,
       evidence: fromOutages(timeline, outages),
       confirm: [
         {

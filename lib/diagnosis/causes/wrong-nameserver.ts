@@ -25,7 +25,7 @@ function fromEventsAlone(facts: Facts): Draft[] {
   const events = facts.snapshot.events.filter(
     ({ reason, lastSeen }) => reason === "MissingClusterDNS" && facts.ageOf(lastSeen) < 600,
   );
-  const nodes = nodesOf(events).filter((node) => !facts.probed.some(({ name }) => name === node));
+  const nodes = nodesOf(events).filter((node) => !facts.probedNode(node));
   const [node] = nodes;
   if (!node) return [];
   return [

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { event } from "@/lib/diagnosis/fixtures/cluster";
 import { changed, simulate, when } from "@/lib/diagnosis/fixtures/simulate";
 import { matrixOf } from "@/lib/matrix/matrix";
 import { Report } from "@/lib/model/report";
@@ -9,6 +10,11 @@ const EKS = "ip-10-1-2-3.eu-west-1.compute.internal";
 const snapshot = changed((cluster) => {
   cluster.context = "arn:aws:eks:eu-west-1:123456789012:cluster/shop";
   cluster.nodes.push(...[EKS, "fail", "10.9.8.7"].map((name) => ({ ...cluster.nodes[0], name })));
+  cluster.nodes.push({
+    ...cluster.nodes[0],
+    name: "gke-bank-payments-production-default-pool-1a2b3c4d-x7",
+  });
+  cluster.events.push(event("X", 'Service billing/invoices: node "worker-9" not found'));
   cluster.services.aliases.push({
     namespace: "payments",
     name: "ledger-db",
@@ -33,6 +39,15 @@ test.each([
   ["one after a colon", "server:fd12:3456::9", /fd12|3456/],
   ["a host that only a log names", "A IN secret.partner.example.", /secret|partner/],
   ["a namespace and a Service", "payments/ledger-db and ledger-db-5d8f-x2", /payments|ledger/],
+  ["a colon after an address", "no route to 2600:1f14:abc:de00::a: timeout", /2600|de00/],
+  ["an IPv6 address with dashes", "2600-1f14-abc-de00--5", /2600|de00/],
+  ["a node in a URL", "?fieldSelector=metadata.name%3Dfail", /fail/],
+  [
+    "a long node's probe",
+    'pods "dnstriage-gke-bank-payments-production-default-poo-0a1b2c3d"',
+    /bank/,
+  ],
+  ["objects that only an event names", "billing, invoices and worker-9", /billing|invoices|worker/],
   ["the context", `kubectl --context ${snapshot.context} get`, /123456789012|shop/],
 ])("%s is masked", (_name, text, original) => {
   expect(text).toMatch(original);

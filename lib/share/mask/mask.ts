@@ -8,6 +8,9 @@ import { isPublic, looksLikeHost } from "./public-words";
 /** What may be an IPv6 address, or else a word with its dots and dashes. */
 const TOKEN =
   /(?<!\w)((?:[\da-f]{0,4}:){2,7}(?:(?:\d+\.){3}\d+|[\da-f]{1,4})?)(?![\w-])|\w+(?:(?:\.|-+)\w+)*/gi;
+/** A name may follow an escape with no space between, as in `name%3Dworker-1`. */
+const ESCAPE = /(%[\dA-F]{2}|\\[nrt])/i;
+const DASHED_V6 = /^[\da-f]{4}(-[\da-f]{0,4}){2,7}$/i;
 const REVERSED_V4 = /^((?:\d+\.){4})in-addr\.arpa$/i;
 /** Clouds and pod records write an address with dashes. */
 const V4 = /((?<!\d)\d{1,3}(?:\.\d{1,3}){3}(?!\d)|(?<!\d)\d{1,3}(?:-\d{1,3}){3}(?!\d))/;
@@ -47,16 +50,24 @@ export class Mask {
     const pieces = /^[\w-]*$/.test(context) ? [text] : text.split(context);
     const masked = pieces
       .map((piece) =>
-        piece.replace(TOKEN, (token, v6?: string) => (v6 ? this.colons(v6) : this.word(token))),
+        piece
+          .split(ESCAPE)
+          .map((part, index) => (index % 2 === 1 ? part : this.tokens(part)))
+          .join(""),
       )
       .join(this.word(context, true));
     this.done.set(text, masked);
     return masked;
   }
 
-  /** A cell's id has the port straight after an IPv6 address. A time of day is no address at all. */
+  private tokens(text: string): string {
+    return text.replace(TOKEN, (token, v6?: string) => (v6 ? this.colons(v6) : this.word(token)));
+  }
+
+  /** A colon of the sentence may cling to an address. A time of day is no address at all. */
   private colons(token: string): string {
-    if (isAddress(token) && token !== "::") return this.aliases.address(token);
+    const address = [token, token.replace(/:$/, ""), token.replace(/^:/, "")].find(isAddress);
+    if (address) return token.replace(address, this.aliases.address(address));
     return token.replace(/[^:]+/g, (word) => this.word(word));
   }
 
@@ -66,6 +77,8 @@ export class Mask {
     if (isContext) return this.aliases.name("cluster", word);
     const reversed = REVERSED_V4.exec(word)?.[1]?.split(".").slice(0, 4).reverse().join(".");
     if (reversed && isAddress(reversed)) return reverseName(this.aliases.address(reversed));
+    const v6 = DASHED_V6.test(word) && word.replaceAll("-", ":");
+    if (v6 && isAddress(v6)) return this.aliases.address(v6).replaceAll(":", "-");
     const isHost = looksLikeHost(word);
     const label = (each: string): string =>
       isHost && each && !isPublic(each) ? this.alias(each.toLowerCase()) : this.within(each);

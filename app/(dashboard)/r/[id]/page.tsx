@@ -4,10 +4,12 @@ import { ReportPage } from "@/components/report/report-page";
 import type { Report } from "@/lib/model/report";
 import { host } from "@/lib/server/host";
 import { orNotFound } from "@/lib/server/page";
+import { viewOf } from "@/lib/server/view";
 import { titleOf } from "@/lib/share/title";
 
 interface Props {
   params: Promise<{ id: string }>;
+  searchParams: Promise<Record<string, unknown>>;
 }
 
 export const dynamic = "force-dynamic";
@@ -24,5 +26,6 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 }
 
 export default async function Page(props: Props): Promise<ReactNode> {
-  return <ReportPage initial={await load(props)} />;
+  const query = await props.searchParams;
+  return <ReportPage initial={viewOf(await load(props), (name) => query[name])} />;
 }

@@ -51,7 +51,7 @@ export function badSuffixes(facts: Facts): Draft[] {
     const lookups = facts.run.lookups.filter(
       ({ name, node }) => names.includes(name) && nodes.includes(node),
     );
-    const ndots = facts.probed.find(({ name }) => name === nodes[0])?.resolver?.ndots;
+    const ndots = facts.probedNode(nodes[0] ?? "")?.resolver?.ndots;
     return {
       severity: kind === "wildcard" ? "critical" : "warning",
       hop: "pod",

@@ -1,0 +1,97 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expectDiagnosis, expectHealthy, FAULTS, faultsIn } from "../support/faults";
+import { probePods } from "../support/lab";
+import { expect, test } from "../support/product";
+import { against, atLeast, medians, memoryOf, seconds, under } from "./figures";
+import { prepareScript, removeScript, SCRIPT_QUERIES, startScript } from "./script";
+
+/** Lets the kubelets settle, and the budget for upstream queries fill again. */
+const REST_MS = 3000;
+/** These fail no cell, so there is no first one to time. */
+const SILENT = ["failed-reload"];
+
+test("cold", async ({ product }) => {
+  const { ours, script } = await medians(async () => {
+    const start = await seconds(startScript);
+    const run = await seconds(await prepareScript());
+    await removeScript();
+    await sleep(REST_MS);
+    const ours = await seconds(async () => expectHealthy((await product.run()).report));
+    await sleep(REST_MS);
+    return { ours, script: start + run };
+  });
+  against("Cold `dnstriage run`, against the script's start and run", ours, script, 1);
+});
+
+test("warm", async ({ product }) => {
+  const server = await product.serve();
+  await startScript();
+  const runScript = await prepareScript();
+  const { cells } = await server.run();
+  expect(cells.reduce((total, { sent }) => total + sent, 0)).toBeGreaterThanOrEqual(SCRIPT_QUERIES);
+  const { ours, script } = await medians(async () => {
+    await sleep(REST_MS);
+    const script = await seconds(runScript);
+    await sleep(REST_MS);
+    return { script, ours: await seconds(async () => expectHealthy(await server.run())) };
+  });
+  await removeScript();
+  against("Warm, from POST to the verdict, against the script's run", ours, script, 0.5);
+
+  const peaks = (await probePods()).map(({ metadata: { uid } }) => {
+    const root = "/sys/fs/cgroup/memory/dnslab";
+    const file = readdirSync(root, { recursive: true }).find((each) =>
+      each.endsWith(`pod${uid}/memory.max_usage_in_bytes`),
+    );
+    return Number(readFileSync(`${root}/${file}`, "utf8")) / 2 ** 20;
+  });
+  under("The largest probe's peak memory", Math.max(...peaks), 64, "Mi");
+  for (const path of ["/", "/runs", `/r/${(await server.run()).id}`])
+    await (await server.fetch(path)).text();
+  await sleep(20_000);
+  under("The server, idle after runs and pages", memoryOf(server.child.pid), 200, "MB");
+});
+
+async function timedRun(server) {
+  const startedAt = performance.now();
+  const elapsed = () => (performance.now() - startedAt) / 1000;
+  const { id } = await server.create("/api/runs", {});
+  let first;
+  for (;;) {
+    const report = await server.get(`/api/runs/${id}`);
+    if (
+      report.cells.some(
+        ({ state, pending }) => state === "fail" || state === "partial" || pending === "overdue",
+      )
+    )
+      first ??= elapsed();
+    if (report.verdict) return { report, first, verdict: elapsed() };
+    await sleep(100);
+  }
+}
+
+for (const expected of FAULTS.filter(({ fault }) => !SILENT.includes(fault))) {
+  test(expected.fault, async ({ product, lab }) => {
+    const server = await product.serve();
+    await lab("fault", expected.fault);
+    await server.run();
+    const { first, verdict } = await medians(async () => {
+      await sleep(REST_MS);
+      const { report, ...times } = await timedRun(server);
+      expectDiagnosis(report, expected);
+      return times;
+    });
+    under(`${expected.fault}: the first cell that fails or is overdue`, first, 3, "s");
+    under(`${expected.fault}: the verdict`, verdict, 10, "s");
+  });
+}
+
+test("light-loss", async ({ product, lab }) => {
+  const server = await product.serve();
+  await lab("fault", "light-loss");
+  let found = 0;
+  for (let run = 0; run < 20; run++)
+    found += Number(String(faultsIn(await server.run())) === "packet-loss,node4");
+  atLeast("5% loss on one node, named as packet-loss there", found, 19, 20);
+});
