@@ -39,7 +39,9 @@ function OnNodes({ snapshot, settings, choice: { nodes, sample } }: Props): Reac
           Creates up to <Strong>{count(testable.length + second.length, "pod")}</Strong> in
           namespace <Strong>{settings.namespace}</Strong>, from {settings.probeImage}: one on{" "}
           {names(testable)}
-          {second.length > 0 && `, and a second on ${listOf(second)} to learn the upstreams`}.
+          {second.length > 0 &&
+            `, and perhaps a second on ${listOf(second)} to learn the upstreams`}
+          .
         </>
       )}
       {skipped.length > 0 && ` No probe can run on ${names(skipped)}.`}

@@ -20,16 +20,18 @@ export function MatrixPanel({ report }: { report: Condensed }): ReactNode {
   const { key, keys } = report.grouping;
   const matrix = useMemo(() => matrixOf(report, view), [report, view]);
   const troubled = new Set(matrix.rows.filter((row) => row.troubled).map(({ node }) => node.name));
-  const shown = report.folds[view].filter(
+  const shown = report.folds[view]?.filter(
     ({ nodes: [first = ""] }) => !failing || troubled.has(first),
   );
 
   const content = (
     <>
-      {shown.length > 0 ? (
+      {shown?.length ? (
         <MatrixTable label={TITLES[view]} matrix={matrix} folds={shown} />
       ) : (
-        <p className="px-4 py-8 text-center text-sm text-muted">No row fails in this view.</p>
+        <p className="px-4 py-8 text-center text-sm text-muted">
+          {shown ? "No row fails in this view." : "Reading this view…"}
+        </p>
       )}
       {view === "peers" && (
         <p className="border-t px-4 py-2.5 text-xs text-muted">

@@ -11,8 +11,8 @@ import { Frame } from "../shell/frame";
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "") as Report;
 
 function Saved(): ReactNode {
-  const { group, cell } = useFocus();
-  return <ReportView report={useMemo(() => condense(report, { group, cell }), [group, cell])} />;
+  const focus = useFocus();
+  return <ReportView report={useMemo(() => condense(report, focus), [focus])} />;
 }
 
 createRoot(document.getElementById("page") as HTMLElement).render(

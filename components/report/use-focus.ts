@@ -1,8 +1,14 @@
 import { parseAsString, useQueryStates } from "nuqs";
+import { useMemo } from "react";
 import { nodeIn } from "@/lib/matrix/matrix";
 import type { Focus } from "@/lib/share/condense";
 
 export function useFocus(): Focus {
-  const [{ group, cell }] = useQueryStates({ group: parseAsString, cell: parseAsString });
-  return { group, cell: cell && nodeIn(cell) };
+  const [{ group, cell, view }] = useQueryStates({
+    group: parseAsString,
+    cell: parseAsString,
+    view: parseAsString,
+  });
+  const node = cell && nodeIn(cell);
+  return useMemo(() => ({ group, view, cell: node }), [group, view, node]);
 }

@@ -14,13 +14,10 @@ export function useReport(
   path: string,
 ): { report: Condensed; error: Error | null } {
   const client = useQueryClient();
-  const { group, cell } = useFocus();
-  const query = String(
-    new URLSearchParams({
-      group: group ?? "",
-      cell: (initial.nodes.length > MAX_UNFOLDED && cell) || "",
-    }),
-  );
+  const { group, cell, view } = useFocus();
+  // A small report comes whole.
+  const parts = initial.nodes.length > MAX_UNFOLDED && { cell: cell ?? "", view: view ?? "" };
+  const query = String(new URLSearchParams({ group: group ?? "", ...parts }));
 
   const { data, error, refetch } = useQuery({
     queryKey: ["report", path, query],

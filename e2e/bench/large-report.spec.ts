@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { diagnose } from "@/lib/diagnosis/diagnose";
 import { largeReport } from "@/lib/diagnosis/fixtures/large";
-import { expect, NO_CLUSTER, test } from "../support/product";
+import { NO_CLUSTER, test } from "../support/product";
 import { medians, seconds, under } from "./figures";
 
 test("a matrix of 5,000 synthetic rows", async ({ product, browser }) => {
@@ -23,13 +23,14 @@ test("a matrix of 5,000 synthetic rows", async ({ product, browser }) => {
     const time = await seconds(async () => {
       await page.goto(server.url + pathname, { waitUntil: "commit" });
       // Usable: a click on a failing square opens it. One that comes before the scripts are in does nothing.
-      await expect(async () => {
-        await page
-          .getByRole("button", { name: /Service: fails/ })
-          .first()
-          .dispatchEvent("click");
-        await page.getByRole("dialog").waitFor({ timeout: 100 });
-      }).toPass({ intervals: [0] });
+      await page.waitForFunction(
+        () => {
+          document.querySelector('[aria-label*="Service: fails"]')?.click();
+          return document.querySelector("[role=dialog]");
+        },
+        null,
+        { polling: 50 },
+      );
     });
     await page.close();
     return time;

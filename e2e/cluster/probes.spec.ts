@@ -59,6 +59,8 @@ test("the documented roles suffice, in a restricted namespace, on tainted, cordo
   expect(report.snapshot.gaps).toEqual([]);
   expect(report.nodes.map(({ probe }) => probe.via)).toEqual(Array(4).fill("attach"));
   expect(report.cells.filter(({ state }) => state !== "pass")).toEqual([]);
+  // These roles read no metrics, so second probes found the upstream.
+  expect(report.cells.filter(({ target }) => target.kind === "upstream")).toHaveLength(2);
   // A warm pod would block the drain of the cordoned node.
   await expect.poll(nodesWithProbes).toEqual(["node1", "node2", "node3"]);
   await server.stop();
@@ -83,7 +85,7 @@ test("probes stay warm, are replaced on request, and go with the server on Ctrl-
   const fresh = await server.run({ fresh: true });
   expectHealthy(fresh);
   expect(podsOf(fresh).filter((pod) => podsOf(first).includes(pod))).toEqual([]);
-  await expect.poll(async () => (await probePods()).length).toBe(6);
+  await expect.poll(async () => (await probePods()).length).toBe(4);
   await server.stop("SIGINT");
   expect(await probePods()).toEqual([]);
 });

@@ -61,17 +61,13 @@ test("after kill -9 in mid-run the report opens as interrupted, the probes end, 
 }) => {
   const server = await product.serve(SLOWLY);
   const id = await midRun(server);
-  await expect
-    .poll(
-      async () =>
-        (await server.get(`/api/runs/${id}`)).nodes.filter(({ hostResolver }) => hostResolver),
-      { intervals: [50] },
-    )
-    .toHaveLength(2);
+  const waiting = async () =>
+    (await server.get(`/api/runs/${id}`)).nodes.filter(({ phase }) => phase === "starting");
+  await expect.poll(waiting, { intervals: [50] }).toEqual([]);
   await server.stop("SIGKILL");
   await expect
     .poll(async () => (await probePods()).map(({ status }) => status.phase))
-    .toEqual(Array(6).fill("Succeeded"));
+    .toEqual(Array(4).fill("Succeeded"));
   const next = await product.serve();
   await expect.poll(probePods).toEqual([]);
   const report = await next.finished(id);

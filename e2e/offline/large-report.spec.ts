@@ -17,8 +17,8 @@ test("a matrix of many synthetic rows folds, shows failures first, and draws onl
   );
 
   await page.getByLabel("Group by").selectOption("nothing");
-  await table.getByRole("button", { name: /^9\d\d more like it/ }).click();
-  await expect(table).toHaveAttribute("aria-rowcount", /^9\d\d$/);
+  await table.getByRole("button", { name: /^8\d\d more like it/ }).click();
+  await expect(table).toHaveAttribute("aria-rowcount", /^8\d\d$/);
   expect(await table.getByRole("row").count()).toBeLessThan(60);
   const last = square(page, largeNodeName(999), "Service");
   await expect(async () => {

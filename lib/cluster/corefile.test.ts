@@ -145,6 +145,6 @@ test("metrics are read under their old and new names", () => {
     pod: "p",
     failedReloads: 2,
     concurrencyRejects: 1000,
-    upstreamFailures: { "192.0.2.1:53": 4, "192.0.2.2:53": 5 },
+    upstreams: ["192.0.2.1:53", "192.0.2.2:53"],
   });
 });

@@ -1,5 +1,5 @@
 import type { Api } from "@/lib/kube/api";
-import { defined, sum } from "@/lib/model/lists";
+import { defined, sum, unique } from "@/lib/model/lists";
 import { declaredPorts } from "@/lib/model/pods";
 import type { Metrics, Pod } from "@/lib/model/snapshot";
 
@@ -7,19 +7,18 @@ const TIMEOUT_MS = 1500;
 const MAX_LENGTH = 2 * 1024 * 1024;
 
 export function parseMetrics(pod: string, text: string): Metrics {
-  const samples = (name: string): { labels: string; value: number }[] =>
-    [...text.matchAll(new RegExp(String.raw`^coredns_${name}_total(\{.*\})? (\S+)$`, "gm"))].map(
-      ([, labels = "", value]) => ({ labels, value: Number(value) || 0 }),
+  const total = (name: string): number =>
+    sum(
+      [...text.matchAll(new RegExp(String.raw`^coredns_${name}_total(?:\{.*\})? (\S+)$`, "gm"))],
+      ([, value]) => Number(value) || 0,
     );
-  // Newer releases count health checks under "proxy".
-  const checks = samples("(?:forward|proxy)_healthcheck_failures");
+  // Newer releases count under "proxy".
+  const forwarded = text.matchAll(/^coredns_(?:forward|proxy)_\w+\{.*\bto="([^"]+)"/gm);
   return {
     pod,
-    failedReloads: sum(samples("reload_failed"), ({ value }) => value),
-    concurrencyRejects: sum(samples("forward_max_concurrent_rejects"), ({ value }) => value),
-    upstreamFailures: Object.fromEntries(
-      checks.map(({ labels, value }) => [/\bto="([^"]*)"/.exec(labels)?.[1] ?? "", value]),
-    ),
+    failedReloads: total("reload_failed"),
+    concurrencyRejects: total("forward_max_concurrent_rejects"),
+    upstreams: unique([...forwarded].map(([, to = ""]) => to)),
   };
 }
 

@@ -1,12 +1,12 @@
-import { z } from "zod";
 import type { Api } from "@/lib/kube/api";
-import type { Mirror } from "@/lib/kube/mirror";
-import { byName, defined } from "@/lib/model/lists";
-import { isProblem } from "@/lib/model/problem";
+import { EventObject } from "@/lib/kube/objects/event";
+import { byName, defined, uniqueBy } from "@/lib/model/lists";
+import { Problem } from "@/lib/model/problem";
 import { splitNamespace, type Settings } from "@/lib/model/settings";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
+import { readBackground, type Background } from "./background";
 import { readConfig } from "./config";
-import { eventsAbout, listEvents } from "./events";
+import { eventsAbout } from "./events";
 import { findReplicas } from "./find-replicas";
 import { findService, type ServiceHints } from "./find-service";
 import { findNodeCache, readNodeCache } from "./node-cache";
@@ -17,16 +17,6 @@ import { readPolicies } from "./policies";
 import { Reader } from "./reader";
 import { cniOf, isKubeProxy, softwareOf } from "./recognise";
 import { readSlices, relatedServices, summariseServices } from "./services";
-
-const Version = z.object({ gitVersion: z.string() });
-const Groups = z.object({ groups: z.array(z.object({ name: z.string() })) });
-const ServiceRange = z.object({ spec: z.object({ cidrs: z.array(z.string()) }) });
-
-/** An API server that answers, even with a refusal, is one that we can go on with. */
-function unlessRefused(error: unknown): undefined {
-  if (isProblem(error, "api_forbidden", "api_not_found")) return undefined;
-  throw error;
-}
 
 function networkOf(daemonSets: WorkloadObject[], serviceRanges: string[]): Snapshot["network"] {
   const running = daemonSets.filter(({ workload }) => workload.wanted > 0);
@@ -40,10 +30,11 @@ function networkOf(daemonSets: WorkloadObject[], serviceRanges: string[]): Snaps
   };
 }
 
-/** The two lists that can be long. */
-export interface Mirrors {
-  nodes?: Mirror<Node>;
-  services?: Mirror<ServiceObject>;
+/** The costly reads, where the caller has a cheaper way to them. */
+export interface Shortcuts {
+  nodes?(): Promise<Node[]>;
+  services?(): Promise<ServiceObject[]>;
+  background?(): Promise<Background>;
 }
 
 /** Reads the objects that make up cluster DNS. Logs and metrics are added by `withDetails`. */
@@ -51,7 +42,7 @@ export async function readSnapshot(
   api: Api,
   settings: Settings & ServiceHints,
   typedNames: string[] = [],
-  mirrors: Mirrors = {},
+  shortcuts: Shortcuts = {},
 ): Promise<Snapshot> {
   const reader = new Reader(api);
   const byHand = defined([settings.dnsService, settings.dnsPods]).map(
@@ -59,15 +50,19 @@ export async function readSnapshot(
   );
   const likely = ["kube-system", "openshift-dns", "default", ...byHand];
 
-  const [version, groups, ranges, nodes, services, daemonSets] = await Promise.all([
-    api.get("/version", Version).catch(unlessRefused),
-    api.get("/apis", Groups).catch(unlessRefused),
-    // ServiceCIDRs are stable from Kubernetes 1.33, and only sharpen a finding.
-    api.list({ resource: "servicecidrs" }, ServiceRange).catch(() => []),
-    reader.orGap("nodes", mirrors.nodes?.list() ?? api.list({ resource: "nodes" }, NodeObject)),
-    reader.listEverywhere("services", "services", ServiceObject, likely, mirrors.services?.list()),
+  const [background, nodes, services, daemonSets] = await Promise.all([
+    shortcuts.background?.() ?? readBackground(api),
+    reader.orGap("nodes", shortcuts.nodes?.() ?? api.list({ resource: "nodes" }, NodeObject)),
+    reader.listEverywhere("services", "services", ServiceObject, likely, shortcuts.services?.()),
     reader.listEverywhere("workloads", "daemonsets", DaemonSetObject, likely),
   ]);
+
+  const { version, apiGroups, serviceRanges, kubeletEvents } = background;
+  // With neither list there is no cluster to speak of, and an earlier reading says more.
+  const lost = reader.gaps.filter(
+    ({ part, forbidden }) => !forbidden && (part === "nodes" || part === "services"),
+  );
+  if (lost.length === 2) throw new Problem("api_failed", lost[0]?.message ?? "");
 
   const found = await findService(reader, services, settings);
   const service = found.object?.service;
@@ -81,7 +76,7 @@ export async function readSnapshot(
       service ? reader.orGap("slices", readSlices(api, service)) : [],
       readConfig(reader, replicas.namespace, spec),
       cache && readNodeCache(reader, cache),
-      listEvents(reader, replicas.namespace),
+      reader.list("events", { resource: "events", namespace: replicas.namespace }, EventObject),
       readPolicies(reader, [settings.namespace, replicas.namespace]),
     ]);
 
@@ -92,8 +87,8 @@ export async function readSnapshot(
     takenAt: api.now(),
     context: api.context,
     server: api.server,
-    version: version?.gitVersion,
-    apiGroups: groups?.groups.map(({ name }) => name) ?? [],
+    version,
+    apiGroups,
     nodes: nodes.sort((a, b) => byName(a.name, b.name)),
     dns: {
       software: softwareOf(spec),
@@ -107,21 +102,18 @@ export async function readSnapshot(
       config: { files, domains, ports, forwards },
     },
     nodeCache,
-    network: networkOf(
-      daemonSets,
-      ranges.flatMap(({ spec }) => spec.cidrs),
-    ),
+    network: networkOf(daemonSets, serviceRanges),
     services: {
       ...summariseServices(services, typedNames),
       related: await relatedServices(api, services, typedNames),
     },
     ...policies,
     events: eventsAbout(
-      events,
+      [...events, ...kubeletEvents],
       subjects.map(({ name }) => name),
     ),
     logs: [],
     metrics: [],
-    gaps: reader.gaps,
+    gaps: uniqueBy([...reader.gaps, ...background.gaps], ({ part, message }) => part + message),
   };
 }

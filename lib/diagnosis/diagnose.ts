@@ -2,7 +2,7 @@ import { isTyped } from "@/lib/model/cell";
 import type { Finding } from "@/lib/model/finding";
 import { byName, defined, unique } from "@/lib/model/lists";
 import { sharedLabels } from "@/lib/model/nodes";
-import { labelList, listOf } from "@/lib/model/words";
+import { count, labelList, listOf } from "@/lib/model/words";
 import type { Cause, Draft } from "./cause";
 import { Facts, type Observations } from "./facts";
 import { CAUSES } from "./registry";
@@ -27,7 +27,7 @@ function finish(facts: Facts, found: Found, all: Found[]): Finding {
     facts.snapshot.nodes.filter(({ name }) => facts.probedNode(name) && !own.has(name)),
   );
   const labels = labelList(shared).slice(0, 2);
-  const sharing = `${listOf(nodes)} ${nodes.length === 1 ? "has" : "share"} ${listOf(labels)}, which no other tested node has.`;
+  const sharing = `${nodes.length > 3 ? `These ${count(nodes.length, "node")}` : listOf(nodes)} ${nodes.length === 1 ? "has" : "share"} ${listOf(labels)}, which no other tested node has.`;
   return {
     cause: cause.id,
     severity,

@@ -1,29 +1,47 @@
+import { readFileSync } from "node:fs";
 import type { Agent, RequestOptions } from "node:https";
-import type { KubeConfig } from "@kubernetes/client-node";
+import type { Cluster, KubeConfig } from "@kubernetes/client-node";
 import { messageOf, Problem } from "@/lib/model/problem";
 import { redact } from "@/lib/model/redact";
+import { runPlugin } from "./exec-plugin";
+import type { FullUser } from "./kubeconfig-file";
 
-/** Long enough to cover a burst of calls; the library's own cache decides when a plugin runs again. */
-const REUSE_MS = 30_000;
-const PLUGIN_TIMEOUT_MS = 30_000;
+/** Token and certificate files are rotated in place. kubectl's library reads them this often too. */
+const REREAD_MS = 60_000;
+/** A credential is renewed a little early, so that it does not expire on its way. */
+const EXPIRY_MARGIN_MS = 1000;
+
 const SIGN_IN = "Sign in again as you would for kubectl, and check with `kubectl get nodes`.";
 
 /** Request options for one context. Parallel calls share one run of a credential plugin. */
 export class Credentials {
-  private current?: { options: Promise<RequestOptions>; at: number };
+  private current?: { options: Promise<RequestOptions>; until: number };
 
   constructor(private readonly config: KubeConfig) {}
 
   options(): Promise<RequestOptions> {
-    if (!this.current || Date.now() - this.current.at > REUSE_MS) {
-      this.current = { options: this.load(), at: Date.now() };
-    }
-    return this.current.options;
+    if (this.current && Date.now() < this.current.until) return this.current.options;
+    const current: NonNullable<Credentials["current"]> = {
+      until: Infinity,
+      options: this.load().then(
+        ({ options, until }) => ((current.until = until), options),
+        (error: unknown) => {
+          current.until = 0;
+          throw new Problem(
+            "credentials_failed",
+            `No credentials could be had: ${redact(messageOf(error)).trim().slice(0, 500)}`,
+            SIGN_IN,
+          );
+        },
+      ),
+    };
+    this.current = current;
+    return current.options;
   }
 
-  /** The error for a 401. The next call gets its credentials anew. */
-  rejected(): Problem {
-    this.current = undefined;
+  /** The error for a 401 to these options. The next call gets new ones, unless another call already did. */
+  rejected(used: Promise<RequestOptions>): Problem {
+    if (this.current?.options === used) this.current = undefined;
     return new Problem(
       "api_unauthorized",
       `The API server rejected the credentials of context "${this.config.currentContext}". They may have expired.`,
@@ -31,25 +49,30 @@ export class Credentials {
     );
   }
 
-  private async load(): Promise<RequestOptions> {
-    const options: RequestOptions = {};
-    const timeout = AbortSignal.timeout(PLUGIN_TIMEOUT_MS);
-    try {
-      await new Promise((resolve, reject) => {
-        timeout.onabort = () => reject(new Error("the credential plugin did not finish"));
-        this.config.applyToHTTPSOptions(options).then(resolve, reject);
-      });
-    } catch (error) {
-      this.current = undefined;
-      // A JSON error quotes the plugin's output, which is the credential.
-      const reason =
-        error instanceof SyntaxError
-          ? "the credential plugin printed something other than JSON"
-          : redact(messageOf(error)).trim().slice(0, 500);
-      throw new Problem("credentials_failed", `No credentials could be had: ${reason}`, SIGN_IN);
-    }
+  private async load(): Promise<{ options: RequestOptions; until: number }> {
+    const user: FullUser = this.config.getCurrentUser() ?? { name: "" };
+    const hasOwn = user.token ?? user.tokenFile ?? user.username ?? user.certData ?? user.certFile;
+    const credential =
+      user.plugin && !hasOwn
+        ? await runPlugin(user.plugin, this.config.getCurrentCluster() as Cluster)
+        : undefined;
+    const options: RequestOptions = {
+      cert: credential?.clientCertificateData,
+      key: credential?.clientKeyData,
+    };
+    await this.config.applyToHTTPSOptions(options);
     // The library builds an agent that closes every connection after one call.
     Object.assign(options.agent as Agent, { keepAlive: true });
-    return options;
+
+    const token = user.tokenFile ? readFileSync(user.tokenFile, "utf8").trim() : credential?.token;
+    options.headers = {
+      ...options.headers,
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(user.impersonateGroups && { "Impersonate-Group": user.impersonateGroups }),
+      ...(user.impersonateUid && { "Impersonate-Uid": user.impersonateUid }),
+    } as RequestOptions["headers"];
+    // A plugin's credential with no expiry holds until it is rejected.
+    const expiry = Date.parse(credential?.expirationTimestamp ?? "") - EXPIRY_MARGIN_MS || Infinity;
+    return { options, until: credential ? expiry : Date.now() + REREAD_MS };
   }
 }

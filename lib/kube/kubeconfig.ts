@@ -1,26 +1,13 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { KubeConfig } from "@kubernetes/client-node";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { getProxyForUrl } from "proxy-from-env";
+import { isLocalHost } from "@/lib/model/address";
 import { unique, uniqueBy } from "@/lib/model/lists";
-import { messageOf, Problem } from "@/lib/model/problem";
+import { Problem } from "@/lib/model/problem";
 import { listOf } from "@/lib/model/words";
-
-function readFile(file: string): KubeConfig {
-  const config = new KubeConfig();
-  try {
-    config.loadFromFile(file);
-  } catch (error) {
-    // A YAML error goes on to quote the lines around it, which may hold a token.
-    const [reason] = messageOf(error).split("\n");
-    throw new Problem(
-      "bad_kubeconfig",
-      `The kubeconfig ${file} cannot be read: ${reason}`,
-      "Check it with `kubectl config view`.",
-    );
-  }
-  return config;
-}
+import { readKubeconfigFile, type KubeconfigFile } from "./kubeconfig-file";
 
 const SERVICE_ACCOUNT_TOKEN = "/var/run/secrets/kubernetes.io/serviceaccount/token";
 
@@ -33,6 +20,14 @@ function fromServiceAccount(name: string): KubeConfig {
   return config;
 }
 
+/** From HTTPS_PROXY and NO_PROXY. As in kubectl, this machine is never proxied. */
+function proxyFor(server: string): string | undefined {
+  return (
+    (URL.canParse(server) && !isLocalHost(new URL(server).hostname) && getProxyForUrl(server)) ||
+    undefined
+  );
+}
+
 /** Finds and merges kubeconfig files as kubectl does: the first to set a name wins. */
 export function loadKubeconfig(
   explicitFile: string | undefined,
@@ -40,7 +35,7 @@ export function loadKubeconfig(
 ): KubeConfig {
   const fromEnvironment = process.env.KUBECONFIG || join(homedir(), ".kube", "config");
   const wanted = explicitFile ? [explicitFile] : unique(fromEnvironment.split(delimiter));
-  const files = wanted.filter((file) => existsSync(file)).map(readFile);
+  const files = wanted.filter((file) => existsSync(file)).map(readKubeconfigFile);
   const inPod = process.env.KUBERNETES_SERVICE_HOST && existsSync(SERVICE_ACCOUNT_TOKEN);
   if (files.length === 0 && inPod && !explicitFile) return fromServiceAccount(nameInCluster);
   if (files.length === 0) {
@@ -50,12 +45,16 @@ export function loadKubeconfig(
       "Pass --kubeconfig FILE, set KUBECONFIG, or create ~/.kube/config with your provider's tool.",
     );
   }
-  const merge = <T extends { name: string }>(part: (file: KubeConfig) => T[]): T[] =>
+  const merge = <T extends { name: string }>(part: (file: KubeconfigFile) => T[]): T[] =>
     uniqueBy(files.flatMap(part), (entry) => entry.name);
   const merged = new KubeConfig();
   merged.loadFromOptions({
-    clusters: merge((file) => file.clusters),
-    users: merge((file) => file.users),
+    clusters: merge((file) => file.clusters).map((cluster) => ({
+      ...cluster,
+      proxyUrl: cluster.proxyUrl ?? proxyFor(cluster.server),
+    })),
+    // A context may name no user, and the library applies a cluster's CA only where there is one.
+    users: [...merge((file) => file.users), { name: "" }],
     contexts: merge((file) => file.contexts),
     currentContext: files.find((file) => file.currentContext)?.currentContext ?? "",
   });

@@ -52,15 +52,19 @@ export class Transport {
   /** Gives what `read` makes of a successful answer's body. The deadline covers that too. */
   async send<T>(call: Call, read: (body: Readable) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
-      const result = await this.exchange(call, async ({ statusCode: status = 0, headers }, body) =>
-        status < 300
-          ? { value: await read(body) }
-          : { status, headers, text: await firstOf(body, 65_536) },
+      const options = this.credentials.options();
+      const result = await this.exchange(
+        call,
+        await options,
+        async ({ statusCode: status = 0, headers }, body) =>
+          status < 300
+            ? { value: await read(body) }
+            : { status, headers, text: await firstOf(body, 65_536) },
       );
       if ("value" in result) return result.value as T;
       const { status, headers, text } = result;
       if (status === 401) {
-        const rejected = this.credentials.rejected();
+        const rejected = this.credentials.rejected(options);
         // A plugin's token may have been revoked before its time, and the next one be good.
         if (attempt > 1) throw rejected;
       } else if (status === 429 && attempt < ATTEMPTS) {
@@ -71,10 +75,10 @@ export class Transport {
 
   private async exchange<T>(
     call: Call,
+    options: https.RequestOptions,
     read: (response: IncomingMessage, body: Readable) => Promise<T>,
   ): Promise<T> {
     const { method, url, timeoutMs = TIMEOUT_MS } = call;
-    const options = await this.credentials.options();
     const request = (url.protocol === "http:" ? http : https).request(url, {
       ...options,
       method,
@@ -104,7 +108,7 @@ export class Transport {
       if (isProblem(error)) throw error;
       // A kept-alive connection may have been closed while it was idle.
       if (!response && request.reusedSocket && method !== "POST" && isReset(error))
-        return await this.exchange(call, read);
+        return await this.exchange(call, options, read);
       throw unreachable(url.origin, error);
     } finally {
       clearTimeout(deadline);

@@ -7,7 +7,7 @@ export const MAX_UNFOLDED = 20;
 /** Rows are equal when the same tests pass and fail in them, and fail the same way. Times may differ. */
 function shapeOf({ node, squares }: Row): string {
   const states = [...squares].map(
-    ([id, { state, label }]) => `${id} ${state} ${state === "fail" ? label : ""}`,
+    ([id, square]) => `${id} ${square.state} ${square.state === "fail" ? square.label : ""}`,
   );
   return [
     node.phase,

@@ -79,16 +79,33 @@ function labelOf(state: SquareState, cells: Cell[]): string {
   }
 }
 
+function countsOf(cells: Cell[]): string[] {
+  return (["udp", "tcp"] as const).flatMap((protocol) => {
+    const own = cells.filter((cell) => cell.protocol === protocol);
+    const sent = sum(own, (cell) => cell.sent);
+    return sent > 0 ? `${protocol.toUpperCase()} ${sum(own, ({ passed }) => passed)}/${sent}` : [];
+  });
+}
+
+/** Of the squares of a large run only a few are drawn, so their words are worked out when asked for. */
+class LazySquare implements Square {
+  readonly state: SquareState;
+
+  constructor(readonly cells: Cell[]) {
+    this.state = stateOf(cells);
+  }
+
+  get label(): string {
+    return labelOf(this.state, this.cells);
+  }
+
+  get counts(): string[] {
+    return countsOf(this.cells);
+  }
+}
+
 export function squareOf(cells: Cell[]): Square {
-  const state = stateOf(cells);
-  const asked = cells.filter(({ sent }) => sent > 0);
-  const counts = [...groupBy(asked, ({ protocol }) => protocol.toUpperCase())]
-    .sort(([a], [b]) => b.localeCompare(a))
-    .map(
-      ([protocol, group]) =>
-        `${protocol} ${sum(group, ({ passed }) => passed)}/${sum(group, ({ sent }) => sent)}`,
-    );
-  return { state, label: labelOf(state, cells), counts, cells };
+  return new LazySquare(cells);
 }
 
 /** The state of several squares drawn as one. Undefined if there are none. */

@@ -214,8 +214,8 @@ export const Metrics = z.object({
   pod: z.string(),
   failedReloads: z.number(),
   concurrencyRejects: z.number(),
-  /** Failed health checks since the process started, by upstream. */
-  upstreamFailures: z.record(z.string(), z.number()),
+  /** The servers that it has forwarded to since it started, as ADDRESS:PORT. */
+  upstreams: Strings,
 });
 export type Metrics = z.infer<typeof Metrics>;
 

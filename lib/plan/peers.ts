@@ -24,7 +24,7 @@ export function planPeer(node: string, peer: { node: string; address?: string })
         target: { kind: "peer", ...peer, port },
         question: { name: PEER_NAME, type: "TXT", purpose: "peer", subject: peer.node },
         expected: { outcomes: ["answer"] },
-        samples: protocol === "udp" ? 2 * TWICE : TWICE,
+        samples: protocol === "udp" ? TWICE : 1,
       }),
     ),
   );

@@ -1,13 +1,29 @@
 import { isLoopback, parseServer } from "@/lib/model/address";
 import type { Check, Target } from "@/lib/model/cell";
-import { defined, uniqueBy } from "@/lib/model/lists";
+import { defined, unique, uniqueBy } from "@/lib/model/lists";
 import { isUnder } from "@/lib/model/names";
-import type { Resolver } from "@/lib/model/resolver";
+import { parseResolvConf, type Resolver } from "@/lib/model/resolver";
+import type { Snapshot } from "@/lib/model/snapshot";
 import { ANY_REPLY, checkOf, type Scope } from "./check";
 import { randomUnder, stubZones } from "./names";
 
 const SAMPLES = 4;
 const MAX_PER_ZONE = 3;
+
+/** A node's own resolvers, where its DNS pod's metrics name servers that the Corefile does not. */
+export function resolverInMetrics({ dns, metrics }: Snapshot, node: string): Resolver | undefined {
+  const written = dns.config.forwards
+    .flatMap(({ to }) => to)
+    .map((entry) => parseServer(entry.replace(/^\w+:\/\//, ""))?.address);
+  const nameservers = metrics
+    .filter(({ pod }) => dns.pods.some((each) => each.name === pod && each.node === node))
+    .flatMap(({ upstreams }) => defined(upstreams.map(parseServer)))
+    .filter(({ address, port }) => port === 53 && !written.includes(address))
+    .map(({ address }) => address);
+  return nameservers.length > 0
+    ? { ...parseResolvConf(""), nameservers: unique(nameservers) }
+    : undefined;
+}
 
 /** The servers that a DNS pod would forward the name to. */
 export function upstreamsFor(

@@ -22,7 +22,7 @@ const TallySchema: z.ZodType<Tally> = z.object({
   ttl: z.number(),
 });
 
-const MessageSchema: z.ZodType<Message> = z.union([
+const MessageSchema: z.ZodType<Message> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("hello"), hello: HelloSchema }),
   z.object({ type: z.literal("pong") }),
   z.object({ type: z.enum(["overdue", "done"]), id: z.number(), tally: TallySchema }),

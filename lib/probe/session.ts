@@ -1,6 +1,13 @@
 import split from "split2";
 import type { Channels } from "@/lib/kube/channels";
-import type { Batch, Command, Hello, Message, Tally } from "./agent/protocol";
+import {
+  lineWriter,
+  type Batch,
+  type Command,
+  type Hello,
+  type Message,
+  type Tally,
+} from "./agent/protocol";
 import { parseMessage } from "./messages";
 
 const PING_MS = 500;
@@ -24,6 +31,7 @@ const HELLO_ID = 0;
 export class Session {
   private readonly waiters = new Map<number, Waiter>();
   private readonly heartbeat = setInterval(() => this.beat(), PING_MS).unref();
+  private readonly send = lineWriter<Command>((text) => this.lost ?? this.stream.write(text));
   private lastId = HELLO_ID;
   private beats = 0;
   private pingsLeft = SILENT_PINGS_AT_START;
@@ -78,10 +86,6 @@ export class Session {
     if (this.lost) return waiter.onLost(this.lost);
     this.waiters.set(id, waiter);
     this.send(command);
-  }
-
-  private send(command: Command): void {
-    this.stream.write(`${JSON.stringify(command)}\n`);
   }
 
   private receive(line: string): void {

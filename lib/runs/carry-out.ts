@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { withDetails } from "@/lib/cluster/details";
 import { withoutProbeOnlyFailures } from "@/lib/diagnosis/stand-in";
 import { isFailing, type Cell } from "@/lib/model/cell";
@@ -5,11 +6,13 @@ import { Commands } from "@/lib/model/commands";
 import { effectiveDnsPolicy } from "@/lib/model/investigation";
 import { defined, groupBy, unique } from "@/lib/model/lists";
 import { isServing } from "@/lib/model/pods";
+import type { Resolver } from "@/lib/model/resolver";
 import type { Settings } from "@/lib/model/settings";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
 import { planByHand } from "@/lib/plan/by-hand";
 import type { Scope } from "@/lib/plan/check";
 import { forwardingNodes, needsHostResolver } from "@/lib/plan/choose-nodes";
+import { resolverInMetrics } from "@/lib/plan/upstreams";
 import { untested } from "./cells";
 import type { Connection } from "./connection";
 import type { LiveReport } from "./live-report";
@@ -17,6 +20,9 @@ import { testInside, testLibraries } from "./lookups";
 import type { RunProbes } from "./run-probes";
 import { testCluster } from "./test-cluster";
 import { watch } from "./watch";
+
+/** Where metrics cannot be routed they only time out, and the second probe should not wait for that. */
+const METRICS_MS = 500;
 
 export interface Job {
   connection: Connection;
@@ -49,6 +55,23 @@ async function followNameserver(
   if (!commonest || !rivalAddresses.includes(commonest)) return snapshot;
   connection.nameserver = commonest;
   return connection.read(settings, live.report.request.names);
+}
+
+/** What a DNS pod on the node inherits. Metrics tell for free, and otherwise it takes a second probe. */
+async function hostResolverOf(
+  { probes, live }: Job,
+  snapshot: Snapshot,
+  detailed: Promise<Snapshot>,
+  node: string,
+): Promise<Resolver | undefined> {
+  if (!needsHostResolver(snapshot, live.report.setup.outsideName)) return undefined;
+  const known = resolverInMetrics(
+    await Promise.race([detailed, sleep(METRICS_MS, snapshot)]),
+    node,
+  );
+  const hostResolver = known ?? (await probes.hostResolver(node));
+  live.setNode(node, { hostResolver });
+  return hostResolver;
 }
 
 function replicasIn({ dns }: Snapshot): string[] {
@@ -89,16 +112,14 @@ export async function carryOut(job: Job): Promise<void> {
 
   for (const { name } of firstWave.nodes) void probes.probe(name);
   let snapshot = await followNameserver(firstWave, live.report.snapshot);
-  const learnUpstreams = needsHostResolver(snapshot, setup.outsideName);
+  // Losing the API server now must not lose the results, so each later read falls back on the last.
+  const early = withDetails(api, snapshot).catch(() => snapshot);
   const forwarders = new Map(
     forwardingNodes(snapshot, firstWave.nodes).map((node) => [
       node,
-      learnUpstreams ? probes.hostResolver(node) : Promise.resolve(undefined),
+      hostResolverOf(job, snapshot, early, node),
     ]),
   );
-
-  // Losing the API server now must not lose the results, so each later read falls back on the last.
-  const early = withDetails(api, snapshot).catch(() => snapshot);
 
   const lookups = Promise.all([testLibraries(firstWave), testInside(job)]);
   const sources = { forwarders, probes, lookups };

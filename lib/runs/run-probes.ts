@@ -50,9 +50,7 @@ export class RunProbes {
     const probe = await this.lease({ node, resolver: "node" }, this.fresh, signal).catch(
       () => undefined,
     );
-    const hostResolver = probe && parseResolvConf(probe.hello.resolvConf);
-    this.live.setNode(node, { hostResolver });
-    return hostResolver;
+    return probe && parseResolvConf(probe.hello.resolvConf);
   }
 
   /** Notes how each node was reached, which may have changed in mid-run. */

@@ -10,7 +10,7 @@ import { LiveReport } from "./live-report";
 import { RunProbes } from "./run-probes";
 
 const HEARTBEAT_MS = 1000;
-const SAVE_MS = 150;
+const SAVE_MS = 250;
 const RETRY_MS = [500, 2000, 6000];
 /** What each wave after the first adds to the time limit. */
 const WAVE_MS = 60_000;

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { familyOf } from "@/lib/model/address";
-import { failedIn } from "@/lib/model/cell";
+import { failedIn, isFailing } from "@/lib/model/cell";
 import { defined, sum } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
 import type { Resolver } from "@/lib/model/resolver";
@@ -47,7 +47,9 @@ async function testPeers(asker: Asker, { vantage }: Started, sources: Sources): 
         : `The probe on ${node} may not listen on port ${port}.`;
     };
     const checks = planPeer(vantage.node, { node, address }).map(async (check) => {
-      if (!whyDeaf(check.target.port)) await asker.ask(check);
+      const cell = whyDeaf(check.target.port) ? undefined : await asker.ask(check);
+      // Most pairs pass, so each starts with few queries.
+      if (cell && isFailing(cell)) await asker.resample(cell, check.samples);
       // Asked again, since the peer may have been lost in the meantime.
       const reason = whyDeaf(check.target.port);
       if (reason) asker.pass.live.setCell(untested(check, reason));

@@ -24,7 +24,7 @@ export class Gate {
     private readonly options: GateOptions,
   ) {}
 
-  async admit(request: IncomingMessage, path: string): Promise<Caller> {
+  async admit(request: IncomingMessage, path: string): Promise<Omit<Caller, "outgoing">> {
     const { headers, method = "GET" } = request;
     const { publicUrl } = this.options;
     checkOrigin(method, headers, { publicUrl, signIn: this.signIn.isOn });

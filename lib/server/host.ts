@@ -1,4 +1,5 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
+import type { ServerResponse } from "node:http";
 import type { Cookies } from "@/lib/auth/cookies";
 import type { SignIn } from "@/lib/auth/sign-in";
 import type { User } from "@/lib/model/access";
@@ -13,6 +14,7 @@ export interface Caller {
   cookies: Cookies;
   /** What links start with. */
   origin: string;
+  outgoing: ServerResponse;
 }
 
 export interface Host {

@@ -81,7 +81,7 @@ export async function listen(
         monitor.answered(request, response, path, Date.now() - startedAt, caller?.user?.name),
       );
     try {
-      caller = await gate.admit(request, path);
+      caller = { ...(await gate.admit(request, path)), outgoing: response };
       callers.run(caller, await app, request, response);
     } catch (error) {
       refuse(request, response, asProblem(error));

@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
+import { caller } from "./host";
 
 const packed = new WeakMap<object, Promise<Buffer<ArrayBuffer>>>();
 
@@ -8,12 +9,8 @@ export async function sharedJson(request: Request, value: object): Promise<Respo
   if (!request.headers.get("accept-encoding")?.includes("gzip")) return Response.json(value);
   const body = packed.get(value) ?? promisify(gzip)(JSON.stringify(value), { level: 1 });
   packed.set(value, body);
-  return new Response(await body, {
-    headers: {
-      "content-type": "application/json",
-      "content-encoding": "gzip",
-      // Without no-transform, Next.js would pack it a second time.
-      "cache-control": "no-store, no-transform",
-    },
-  });
+  const bytes = await body;
+  // Next.js drops this header from a route's own response.
+  caller().outgoing.setHeader("content-encoding", "gzip");
+  return new Response(bytes, { headers: { "content-type": "application/json" } });
 }

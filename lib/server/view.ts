@@ -9,7 +9,7 @@ const views = new WeakMap<Report, LRUCache<string, Condensed>>();
 export function viewOf(report: Report, query: (name: string) => unknown): Condensed {
   const text = (name: string): string | undefined =>
     query(name) ? String(query(name)) : undefined;
-  const focus = { group: text("group"), cell: nodeIn(text("cell") ?? "") };
+  const focus = { group: text("group"), view: text("view"), cell: nodeIn(text("cell") ?? "") };
   const own = views.get(report) ?? new LRUCache({ max: 8 });
   const key = JSON.stringify(focus);
   const view = own.get(key) ?? condense(report, focus);

@@ -1,6 +1,6 @@
 import { tracedNames, traceOf, type Trace } from "@/lib/diagnosis/trace";
 import { isListed } from "@/lib/matrix/columns";
-import { foldRows } from "@/lib/matrix/fold";
+import { foldRows, MAX_UNFOLDED } from "@/lib/matrix/fold";
 import { isIn, matrixOf, nodeIn, type View } from "@/lib/matrix/matrix";
 import { unique } from "@/lib/model/lists";
 import { defaultGroupKey, groupKeys, shortKey } from "@/lib/model/nodes";
@@ -21,7 +21,8 @@ export interface Fold {
 export interface Condensed extends Report {
   nodeCount: number;
   grouping: { key: string; keys: string[] };
-  folds: { paths: Fold[]; peers: Fold[] };
+  /** Of a large report, the node-to-node view is worked out only when it is looked at. */
+  folds: { paths: Fold[]; peers?: Fold[] };
   traces: (Trace & { folds: Fold[] })[];
 }
 
@@ -29,6 +30,7 @@ export interface Condensed extends Report {
 export interface Focus {
   group?: string | null;
   cell?: string | null;
+  view?: string | null;
 }
 
 function groupingOf(
@@ -43,7 +45,7 @@ function groupingOf(
   return { keys, key: keys.includes(key) ? key : UNGROUPED };
 }
 
-export function condense(report: Report, { group, cell }: Focus): Condensed {
+export function condense(report: Report, { group, cell, view: looking }: Focus): Condensed {
   const { snapshot } = report;
   const chosen = new Set(report.nodes.map(({ name }) => name));
   const nodes = new Map(
@@ -65,7 +67,11 @@ export function condense(report: Report, { group, cell }: Focus): Condensed {
       nodes: rows.map(({ node }) => node.name),
     }));
   };
-  const folds = { paths: foldsOf("paths", titleOf), peers: foldsOf("peers", titleOf) };
+  const withPeers = looking === "peers" || report.nodes.length <= MAX_UNFOLDED;
+  const folds = {
+    paths: foldsOf("paths", titleOf),
+    peers: withPeers ? foldsOf("peers", titleOf) : undefined,
+  };
   const traces = tracedNames(report).map((name) => ({
     ...traceOf(report, name),
     folds: foldsOf({ name }, () => ""),

@@ -13,7 +13,7 @@ const SOURCE_CHECKS = 4;
 const MAX_ANSWERS = 8;
 
 function queryOf({ name, type, address, edns }: Batch): Query {
-  const label = `dnstriage-${randomBytes(6).toString("hex")}`;
+  const label = (): string => `dnstriage-${randomBytes(6).toString("hex")}`;
   return { id: randomInt(65_536), name: name.replace(RANDOM_LABEL, label), type, address, edns };
 }
 

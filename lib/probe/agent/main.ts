@@ -1,11 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { PEER_PORTS } from "@/lib/model/wire";
 import { hasGlibc } from "./libc";
 import { runOnce } from "./one-shot";
 import { DEAF_VARIABLE, PLAN_VARIABLE, type Hello } from "./protocol";
 import { answerPeers } from "./responder";
 import { serve } from "./serve";
+
+// A run is too short for the optimising compiler to pay, and it doubles the CPU that one takes.
+setFlagsFromString("--no-opt");
 
 async function main(): Promise<void> {
   const plan = process.env[PLAN_VARIABLE];

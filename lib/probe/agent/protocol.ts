@@ -62,3 +62,12 @@ export interface OneShotResult {
   hello: Hello;
   tallies: Tally[];
 }
+
+/** Writes the lines of one turn of the event loop together. Each write crosses three proxies. */
+export function lineWriter<T>(write: (text: string) => void): (value: T) => void {
+  const lines: string[] = [];
+  return (value) => {
+    if (lines.push(`${JSON.stringify(value)}\n`) === 1)
+      setImmediate(() => write(lines.splice(0).join("")));
+  };
+}

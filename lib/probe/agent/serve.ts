@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { runBatch } from "./batch";
-import type { Command, Hello, Message } from "./protocol";
+import { lineWriter, type Command, type Hello, type Message } from "./protocol";
 
 /** Longer than the server keeps a probe warm. It only matters when the server is gone. */
 const IDLE_MS = 5 * 60_000;
@@ -11,7 +11,7 @@ export async function serve(input: Readable, output: Writable, hello: Hello): Pr
   const lines = createInterface({ input });
   const idle = setTimeout(() => lines.close(), IDLE_MS);
   const running = new Map<number, AbortController>();
-  const say = (message: Message): void => void output.write(`${JSON.stringify(message)}\n`);
+  const say = lineWriter<Message>((text) => output.write(text));
 
   for await (const line of lines) {
     idle.refresh();

@@ -1,0 +1,81 @@
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { promisify } from "node:util";
+import type { Cluster } from "@kubernetes/client-node";
+import pLimit from "p-limit";
+import { z } from "zod";
+import type { Exec } from "./kubeconfig-file";
+
+/** Time for a person to finish signing in, where the plugin opens a browser. */
+const TIMEOUT_MS = 60_000;
+
+const Credential = z.object({
+  status: z.object({
+    token: z.string().optional(),
+    clientCertificateData: z.string().optional(),
+    clientKeyData: z.string().optional(),
+    expirationTimestamp: z.string().nullish(),
+  }),
+});
+export type Credential = z.infer<typeof Credential>["status"];
+
+/** Plugins open browsers and share cache files, so they take turns, across contexts too. */
+const oneAtATime = pLimit(1);
+
+function clusterInfo({
+  server,
+  caData,
+  caFile,
+  skipTLSVerify,
+  tlsServerName,
+  proxyUrl,
+}: Cluster): object {
+  return {
+    server,
+    "certificate-authority-data": caData ?? (caFile && readFileSync(caFile, "base64")),
+    "insecure-skip-tls-verify": skipTLSVerify,
+    "tls-server-name": tlsServerName,
+    "proxy-url": proxyUrl,
+  };
+}
+
+async function outputOf(
+  { apiVersion, command, args, env, provideClusterInfo, installHint }: Exec,
+  cluster: Cluster,
+): Promise<string> {
+  const spec = {
+    interactive: false,
+    cluster: provideClusterInfo ? clusterInfo(cluster) : undefined,
+  };
+  const running = promisify(execFile)(command, args, {
+    timeout: TIMEOUT_MS,
+    env: {
+      ...process.env,
+      ...Object.fromEntries(env.map(({ name, value }) => [name, value])),
+      KUBERNETES_EXEC_INFO: JSON.stringify({ apiVersion, kind: "ExecCredential", spec }),
+    },
+  });
+  running.child.stdin?.end();
+  const { stdout } = await running.catch(
+    (error: { code?: string | number; killed?: boolean; stderr?: string }) => {
+      // The error's own message repeats the arguments, which may hold a client secret.
+      if (error.code === "ENOENT")
+        throw new Error(`the plugin ${command} is not installed. ${installHint ?? ""}`);
+      throw new Error(
+        `the plugin ${command} ${error.killed ? "did not finish" : `failed (${error.code})`}. ${error.stderr ?? ""}`,
+      );
+    },
+  );
+  return stdout;
+}
+
+/** Runs a kubeconfig's `exec` as kubectl does. The library's runner sets no KUBERNETES_EXEC_INFO and has no deadline. */
+export async function runPlugin(plugin: Exec, cluster: Cluster): Promise<Credential> {
+  const output = await oneAtATime(() => outputOf(plugin, cluster));
+  try {
+    return Credential.parse(JSON.parse(output)).status;
+  } catch {
+    // A JSON error would quote the output, which is the credential.
+    throw new Error("the credential plugin printed something other than JSON with a credential");
+  }
+}
