@@ -77,7 +77,6 @@ for (const expected of FAULTS.filter(({ fault }) => !SILENT.includes(fault))) {
     await lab("fault", expected.fault);
     await server.run();
     const { first, verdict } = await medians(async () => {
-      await sleep(REST_MS);
       const { report, ...times } = await timedRun(server);
       expectDiagnosis(report, expected);
       return times;
