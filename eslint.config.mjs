@@ -14,6 +14,8 @@ const layers = {
   store: ["model"],
   paste: ["model"],
   watch: ["model"],
+  doctor: ["model", "kube", "probe"],
+  examples: ["model"],
   compare: ["model", "matrix"],
   share: ["model", "matrix", "diagnosis", "compare"],
   runs: [
@@ -27,9 +29,10 @@ const layers = {
     "paste",
     "watch",
     "share",
+    "doctor",
   ],
   auth: ["model", "store"],
-  server: ["model", "auth", "runs", "share"],
+  server: ["model", "matrix", "auth", "runs", "share"],
   cli: ["model", "matrix", "diagnosis", "compare", "share", "runs", "auth", "server"],
 };
 
@@ -73,6 +76,6 @@ export default tseslint.config(
   ),
   onlyImports(
     ["components/**"],
-    ["model", "matrix", "plan", "share", "diagnosis", "paste", "compare"],
+    ["model", "matrix", "plan", "share", "diagnosis", "paste", "compare", "examples"],
   ),
 );

@@ -19,5 +19,6 @@ export default defineConfig({
     { name: "cluster", testDir: "e2e/cluster" },
     { name: "soak", testDir: "e2e/soak", timeout: 900_000 },
     { name: "bench", testDir: "e2e/bench", timeout: 1_800_000 },
+    { name: "record", testDir: "e2e/record" },
   ],
 });

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs and starts all that the tests need, then runs them. With "soak" or "bench", runs that suite instead.
+# Installs and starts all that the tests need, then runs them. With "soak", "bench" or "record", runs that suite instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

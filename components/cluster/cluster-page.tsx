@@ -1,8 +1,9 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
 import { useQueryState } from "nuqs";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { unique } from "@/lib/model/lists";
 import { isServing } from "@/lib/model/pods";
 import { VIEW_REFRESH_MS, type ClusterView } from "@/lib/model/report";
@@ -16,6 +17,7 @@ import { Callout } from "../ui/state";
 import { Prose } from "../ui/steps";
 import { Moment } from "../ui/time";
 import { Changes, Digest } from "./lately";
+import { NotConnected } from "./not-connected";
 import { Objects } from "./objects";
 
 const SOFTWARE = { coredns: "CoreDNS", "kube-dns": "kube-dns", unknown: "DNS" };
@@ -51,7 +53,12 @@ function Overview({ view }: { view: ClusterView }): ReactNode {
       )}
       {gaps.length > 0 && (
         <Callout tone="partial">
-          <p className="font-medium">Part of the cluster could not be read.</p>
+          <p className="font-medium">
+            Part of the cluster could not be read.{" "}
+            <Link href={withContext("/doctor", view.context)} className="link font-normal">
+              See what is missing
+            </Link>
+          </p>
           {unique(gaps.map(({ message }) => message)).map((message) => (
             <p key={message}>{message}</p>
           ))}
@@ -79,6 +86,11 @@ export function ClusterPage(): ReactNode {
     // Comparing thousands of nodes with their last copy costs more than drawing again.
     structuralSharing: false,
   });
+  // While it tries again, the query has no error, and the page would flicker back to waiting.
+  const [failure, setFailure] = useState<{ context: string | null; error: Error }>();
+  if (query.error && query.error !== failure?.error) setFailure({ context, error: query.error });
+  if (!query.data && failure?.context === context) return <NotConnected error={failure.error} />;
+
   return (
     <FocusProvider>
       <Loaded query={query} waiting="Reading the cluster">

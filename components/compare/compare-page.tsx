@@ -7,13 +7,14 @@ import { parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import type { Comparison } from "@/lib/compare/compare";
 import type { RunSummary } from "@/lib/model/report";
-import { capitalised, count, utc } from "@/lib/model/words";
+import { capitalised, count } from "@/lib/model/words";
 import { VerdictBadge } from "../report/verdict-badge";
 import { api } from "../shell/api";
 import { Loaded } from "../ui/loaded";
 import { Section } from "../ui/section";
 import { State, type Tone } from "../ui/state";
 import { Table } from "../ui/table";
+import { Moment } from "../ui/time";
 
 type Line = Comparison["files"][number]["lines"][number];
 
@@ -27,7 +28,7 @@ function Side({ title, run }: { title: string; run: RunSummary }): ReactNode {
   return (
     <Link href={`/r/${run.id}`} prefetch={false} className="card block space-y-2 p-4 hover:bg-page">
       <span className="block text-sm wrap-anywhere text-muted">
-        {title} · {run.context} · {utc(run.startedAt)}
+        {title} · {run.context} · <Moment time={run.startedAt} />
       </span>
       <VerdictBadge verdict={run.verdict} />
       <span className="block font-medium wrap-anywhere">{run.summary}</span>

@@ -25,9 +25,7 @@ export function Findings({
             ) : (
               <Badge tone="partial">Warning</Badge>
             )}
-            <h2 className="text-[1rem] font-semibold tracking-tight wrap-anywhere">
-              {finding.title}
-            </h2>
+            <h2 className="text-lg font-semibold tracking-tight wrap-anywhere">{finding.title}</h2>
           </div>
           <FindingDetails finding={finding} index={index} />
         </article>

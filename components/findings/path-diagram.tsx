@@ -31,7 +31,7 @@ export function PathDiagram({ report }: { report: Report }): ReactNode {
         return (
           <li
             key={hop}
-            className="relative flex flex-col items-center text-center text-[0.6875rem] sm:text-xs"
+            className="relative flex flex-col items-center text-center text-2xs sm:text-xs"
           >
             {index > 0 && (
               <span

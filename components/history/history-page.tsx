@@ -7,11 +7,13 @@ import { parseAsArrayOf, parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { HISTORY_PAGE, type RunSummary } from "@/lib/model/report";
 import { utc } from "@/lib/model/words";
+import { Examples } from "../examples/examples";
 import { VerdictBadge } from "../report/verdict-badge";
 import { api } from "../shell/api";
 import { Button } from "../ui/button";
 import { Empty } from "../ui/empty";
 import { Loaded } from "../ui/loaded";
+import { Moment } from "../ui/time";
 import { DeleteRun } from "./delete-run";
 import { ImportReport } from "./import-report";
 
@@ -41,7 +43,7 @@ function Run({
         <span>
           <span className="line-clamp-2 font-medium wrap-anywhere">{run.summary}</span>
           <span className="text-sm wrap-anywhere text-muted">
-            {run.context} · {utc(run.startedAt)}
+            {run.context} · <Moment time={run.startedAt} />
             {run.ranBy && ` · by ${run.ranBy}`}
             {run.status !== "complete" && ` · ${run.status}`}
           </span>
@@ -115,6 +117,7 @@ export function HistoryPage(): ReactNode {
           )
         }
       </Loaded>
+      {query.data?.runs.length === 0 && <Examples />}
     </div>
   );
 }

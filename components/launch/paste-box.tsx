@@ -62,7 +62,7 @@ export function PasteBox({ asked, sighting, onChange }: Props): ReactNode {
           </p>
         </Callout>
       )}
-      {sighting && sighting.names.length !== 1 && (
+      {sighting && !sighting.nameless && sighting.names.length !== 1 && (
         <label className="block space-y-1 font-medium">
           <span className="block">Which name failed?</span>
           <input

@@ -155,7 +155,12 @@ export function RunForm({ snapshot }: { snapshot: Snapshot }): ReactNode {
         {action}
       </Button>
       {settings && (
-        <RunPreview snapshot={snapshot} settings={settings} choice={choice} request={request} />
+        <RunPreview
+          snapshot={snapshot}
+          settings={settings}
+          choice={choice}
+          request={sighting?.nameless ? { ...request, paste: "" } : request}
+        />
       )}
     </form>
   );

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { Dialog } from "radix-ui";
-import type { ReactNode } from "react";
+import { useRef, type ReactNode } from "react";
 import { serverName } from "@/lib/diagnosis/evidence";
 import { cellsAt } from "@/lib/matrix/matrix";
 import { hostPort } from "@/lib/model/address";
@@ -101,6 +101,7 @@ export function CellDetails({
   actions?: ReactNode;
 }): ReactNode {
   const [id, setId] = useQueryState("cell");
+  const opener = useRef<HTMLElement>(null);
   const cells = cellsAt(report, id ?? "").toSorted(
     (a, b) => Number(isFailing(b)) - Number(isFailing(a)) || b.sent - a.sent,
   );
@@ -114,6 +115,9 @@ export function CellDetails({
         <Dialog.Overlay className="overlay" />
         <Dialog.Content
           aria-describedby={undefined}
+          // No Trigger opens this dialog, so it does not know where to give the focus back.
+          onOpenAutoFocus={() => (opener.current = document.activeElement as HTMLElement)}
+          onCloseAutoFocus={() => opener.current?.focus()}
           className="fixed inset-y-0 right-0 z-20 w-full max-w-xl overflow-y-auto border-l bg-card shadow-xl"
         >
           <div className="flex items-center gap-1.5 px-4 py-3">

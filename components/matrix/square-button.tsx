@@ -39,7 +39,7 @@ export function SquareButton({
         <State tone={state}>{label}</State>
       </span>
       {counts.length > 0 && (
-        <span className="mt-0.5 text-[0.625rem] leading-3.5 text-muted">{counts.join(" · ")}</span>
+        <span className="mt-0.5 text-2xs text-muted">{counts.join(" · ")}</span>
       )}
     </button>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { qualified } from "@/lib/model/pods";
 import type { Report } from "@/lib/model/report";
-import { duration, secondsBetween, utc } from "@/lib/model/words";
+import { duration, secondsBetween } from "@/lib/model/words";
 import type { Condensed } from "@/lib/share/condense";
 import { Objects } from "../cluster/objects";
 import { Findings, Notes } from "../findings/findings";
@@ -42,15 +42,23 @@ export function ReportView({ report, actions, cellActions, children }: Props): R
         <div className="flex flex-wrap items-center justify-between gap-3">
           <p className="text-sm wrap-anywhere text-muted">
             <span className="font-medium text-ink">{context}</span> · <Moment time={startedAt} />
-            {facts.map((fact) => fact && ` · ${fact}`)}
+            {facts.map(
+              (fact) =>
+                fact && (
+                  <span key={fact}>
+                    {" "}
+                    · <span className="inline-block">{fact}</span>
+                  </span>
+                ),
+            )}
           </p>
           {actions}
         </div>
         {children}
         {imported && (
           <Callout tone="info">
-            Imported{imported.by && ` by ${imported.by}`} at {utc(imported.at)}. It was made
-            elsewhere, so read its commands before you run them.
+            Imported{imported.by && ` by ${imported.by}`} at <Moment time={imported.at} />. It was
+            made elsewhere, so read its commands before you run them.
           </Callout>
         )}
         <VerdictCard report={report} />

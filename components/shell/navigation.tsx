@@ -11,7 +11,8 @@ import { api, withContext } from "./api";
 
 const PAGES = [
   { path: "/", title: "Cluster", pattern: /^\/$/ },
-  { path: "/runs", title: "Runs", pattern: /^\/(runs|compare|r\/)/ },
+  { path: "/runs", title: "Runs", pattern: /^\/(runs|compare|examples|r\/)/ },
+  { path: "/doctor", title: "Doctor", pattern: /^\/doctor/ },
   { path: "/settings", title: "Settings", pattern: /^\/settings/ },
   { path: "/help", title: "Help", pattern: /^\/help/ },
 ];
@@ -63,7 +64,7 @@ export function Navigation(): ReactNode {
           </Link>
         ))}
       </nav>
-      {(current === "/" || current === "/settings") && (
+      {["/", "/doctor", "/settings"].includes(current) && (
         <ContextSwitcher path={current} context={context} />
       )}
       <Account />

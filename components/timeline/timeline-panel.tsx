@@ -7,6 +7,7 @@ import { count, duration, listOf } from "@/lib/model/words";
 import { Focusable } from "../ui/reference";
 import { Section } from "../ui/section";
 import { Callout, StateIcon } from "../ui/state";
+import { Moment } from "../ui/time";
 import { Lane, MarkLane, SeriesLane } from "./lanes";
 
 const TITLES: Record<Series["kind"], (name: string) => string> = {
@@ -97,8 +98,8 @@ export function TimelinePanel({
             </p>
           </Lane>
           <p className="pt-1 text-xs text-muted">
-            Times are UTC. Failures hang from the top of a lane; the slowest reply rises from its
-            floor, on a log scale.
+            Times are UTC, from <Moment time={timeline.startedAt} />. Failures hang from the top of
+            a lane; the slowest reply rises from its floor, on a log scale.
             {timeline.disagreements.length > 0 &&
               " Endpoint changes are shaded while slices and pods disagreed."}
           </p>

@@ -98,9 +98,9 @@ function TraceCard({
 
 export function Traces({ report }: { report: Condensed }): ReactNode {
   const { sighting, traces } = report;
-  if (traces.length === 0) return null;
+  if (traces.length === 0 && !sighting) return null;
   return (
-    <Section title="Your names">
+    <Section title={traces.length > 0 ? "Your names" : "What you pasted"}>
       {sighting && (
         <Focusable
           as="div"

@@ -3,8 +3,9 @@ import { duration, secondsBetween, utc } from "@/lib/model/words";
 
 /** Counted from the moment of the Snapshot, so that a stored report reads the same next month. */
 export function Ago({ time, now }: { time: string; now: string }): ReactNode {
+  const title = useBothTimes(time);
   return (
-    <time dateTime={time} title={utc(time)} className="whitespace-nowrap">
+    <time dateTime={time} title={title} className="whitespace-nowrap">
       {duration(secondsBetween(time, now))} ago
     </time>
   );
@@ -13,18 +14,17 @@ export function Ago({ time, now }: { time: string; now: string }): ReactNode {
 const never = (): (() => void) => () => {};
 
 /** A time in UTC and, where that differs, in the reader's own zone, which the server cannot know. */
-export function Moment({ time }: { time: string }): ReactNode {
+function useBothTimes(time: string): string {
   const local = useSyncExternalStore(
     never,
     () => localTime(time),
     () => undefined,
   );
-  return (
-    <time dateTime={time}>
-      {utc(time)}
-      {local && ` (${local})`}
-    </time>
-  );
+  return local ? `${utc(time)} (${local})` : utc(time);
+}
+
+export function Moment({ time }: { time: string }): ReactNode {
+  return <time dateTime={time}>{useBothTimes(time)}</time>;
 }
 
 function localTime(time: string): string | undefined {

@@ -6,7 +6,9 @@ import { expect, test } from "../support/product";
 import { against, medians, memoryOf, seconds, under } from "./figures";
 import { kubectl } from "./script";
 
-/** The lab is of no further use after this. */
+// The lab is of no further use after this, and its load would slow the next benchmark.
+test.afterAll(() => lab("down"));
+
 test("500 and 5,000 nodes", async ({ product, browser }) => {
   const call = apiCaller();
   await lab("freeze");

@@ -1,12 +1,10 @@
 import { expectDiagnosis, expectHealthy, FAULTS, faultsIn } from "../support/faults";
+import { STAGED } from "../support/incidents";
 import { NODES, shell } from "../support/lab";
 import { expect, test } from "../support/product";
 
 /** What a fault must show besides its cause. */
 const ALSO = {
-  "group-isolation"(report) {
-    expect(report.findings[0].sharedLabels).toEqual({ "eks.amazonaws.com/nodegroup": "bar" });
-  },
   "overlay-down"(report) {
     expect(report.nodes.filter(({ tested }) => tested).map(({ name }) => name)).toEqual(NODES);
     const direct = report.cells.filter(
@@ -27,7 +25,10 @@ const ALSO = {
   },
 };
 
-for (const expected of FAULTS) {
+// The founding incidents are tested from the page.
+const staged = Object.values(STAGED).map(({ fault }) => fault);
+
+for (const expected of FAULTS.filter(({ fault }) => !staged.includes(fault))) {
   test(`${expected.fault} is ${expected.cause}`, async ({ product, lab }) => {
     await lab("fault", expected.fault);
     const { code, report } = await product.run();
@@ -50,13 +51,6 @@ test("every fault of the lab has a test", async ({ lab }) => {
   expect((await lab("faults")).trim().split("\n").sort()).toEqual(
     [...FAULTS.map(({ fault }) => fault), ...elsewhere].sort(),
   );
-});
-
-test("slice-conflict-event is healthy, with a note", async ({ product, lab }) => {
-  await lab("fault", "slice-conflict-event");
-  const { report } = await product.run();
-  expectHealthy(report);
-  expect(report.findings.map(({ cause }) => cause)).toContain("harmless-slice-conflict");
 });
 
 test("two faults at once give two findings", async ({ product, lab }) => {

@@ -44,11 +44,17 @@ test("installed by helm, the dashboard names the cause while cluster DNS is down
   });
   await lab("fault", "no-replicas");
 
+  const [documented] = /^helm install.*?YOUR_REPOSITORY/ms.exec(
+    readFileSync(join(ROOT, "docs/deployment.md"), "utf8"),
+  );
+  const install = documented
+    .replace("YOUR_REPOSITORY", "dnstriage")
+    .replace("--namespace dnstriage", "--namespace triage");
   const values =
-    "image.repository=dnstriage,nodeSelector.kubernetes\\.io/hostname=node3,ingress.enabled=true,ingress.host=dns.example.com";
+    "nodeSelector.kubernetes\\.io/hostname=node3,ingress.enabled=true,ingress.host=dns.example.com";
   try {
     const { stdout: notes } = await shell(
-      `helm install dnstriage ${CHART} -n triage --set '${values}' --wait --timeout 2m`,
+      `cd ${ROOT} && ${install} --set '${values}' --wait --timeout 2m`,
     );
     const token = (await shell(/kubectl .*base64 -d/.exec(notes)[0])).stdout;
     product.command = [join(TOOLS, "bin/kubectl")];

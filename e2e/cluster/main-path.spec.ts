@@ -106,6 +106,7 @@ test("an isolated group shows in the browser, and its link outlives the fault, t
 
   const path = new URL(link).pathname;
   const stored = await server.get(path.replace("/r/", "/api/runs/"));
+  expect(stored.findings[0].sharedLabels).toEqual({ "eks.amazonaws.com/nodegroup": "bar" });
   await lab("heal");
   expect((await server.stop()).code).toBe(0);
   expect(await probePods()).toEqual([]);

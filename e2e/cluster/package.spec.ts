@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { exec, ROOT } from "../support/lab";
+import { exec, ROOT, TOOLS } from "../support/lab";
 import { NPM_ENV, packed } from "../support/package";
 import { verdict } from "../support/pages";
 import { expect, test } from "../support/product";
@@ -39,6 +39,13 @@ for (const [name, source] of [
     await exec("npm", ["install", await source(product.dir)], { cwd, env: NPM_ENV });
     const files = readdirSync(join(cwd, "node_modules/dnstriage"), { recursive: true });
     expect(files.filter((file) => /(^|\/)\.env/.test(file))).toEqual([]);
+
+    const plugin = await exec(join(TOOLS, "bin/kubectl"), ["dnstriage", "--help"], {
+      env: { PATH: `${cwd}/node_modules/.bin:${process.env.PATH}` },
+    });
+    expect(plugin.stdout).toMatch(
+      /^Usage: kubectl dnstriage.*Examples:\n  kubectl dnstriage serve/s,
+    );
 
     product.command = [join(cwd, "node_modules/.bin/dnstriage")];
     await page.goto((await product.serve()).url);

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
+import { exec } from "../support/lab";
 import { expect, freePort, NO_CLUSTER, test } from "../support/product";
 
 async function kubeconfigOfClosedPort(dir) {
@@ -96,4 +97,25 @@ test("bad flags, a taken port and an unwritable data directory exit 2 with the r
       stderr: expect.stringContaining(message),
     });
   }
+});
+
+test("colour is for a terminal without NO_COLOR", async ({ product }) => {
+  const inTerminal = async (env) => {
+    const command = `${product.command.join(" ")} doctor; true`;
+    return (
+      await exec("script", ["-qc", command, "/dev/null"], {
+        env: { PATH: process.env.PATH, HOME: product.dir, TERM: "xterm-256color", ...env },
+      })
+    ).stdout;
+  };
+  const outputs = [
+    await inTerminal(),
+    await inTerminal({ NO_COLOR: "1" }),
+    (await product.cli(["doctor"], NO_CLUSTER)).stdout,
+  ];
+  expect(outputs.map((text) => [text.includes("No kubeconfig"), text.includes("\x1b[")])).toEqual([
+    [true, true],
+    [true, false],
+    [true, false],
+  ]);
 });

@@ -7,7 +7,8 @@ import { ADMIN } from "./lab";
 
 /**
  * Stands before the real API server, to count requests and to misbehave: `mode` may be set to
- * "slow", "throttle" (every other request gets a 429) or "gone". It carries no attach.
+ * "slow", "throttle" (every other request gets a 429) or "gone". It also answers
+ * under /prefix, and carries no attach.
  */
 export async function startFront(dir) {
   const config = readFileSync(ADMIN, "utf8");
@@ -26,17 +27,19 @@ export async function startFront(dir) {
       throttled.add(url);
       return response.writeHead(429, { "retry-after": "0.2" }).end();
     }
-    const outgoing = request(real + url, { method, headers, ca: cert }, (answer) => {
-      response.writeHead(answer.statusCode, answer.headers).flushHeaders();
-      answer.on("error", () => response.destroy()).pipe(response);
-    });
+    const outgoing = request(
+      real + url.replace(/^\/prefix/, ""),
+      { method, headers, ca: cert },
+      (answer) => {
+        response.writeHead(answer.statusCode, answer.headers).flushHeaders();
+        answer.on("error", () => response.destroy()).pipe(response);
+      },
+    );
     response.on("close", () => outgoing.destroy());
     incoming.pipe(outgoing.on("error", () => response.destroy()));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  writeFileSync(
-    front.env.KUBECONFIG,
-    config.replace(real, `https://127.0.0.1:${server.address().port}`),
-  );
+  front.url = `https://127.0.0.1:${server.address().port}`;
+  writeFileSync(front.env.KUBECONFIG, config.replace(real, front.url));
   return front;
 }

@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import axe from "axe-core";
 
 /** A square of the matrix, found by what a screen reader hears. */
 export function square(page, node, column, section = "Cluster names") {
@@ -24,4 +25,27 @@ export function watchForTrouble(page, origin) {
   page.on("pageerror", (error) => trouble.push(error.message));
   page.on("request", (request) => request.url().startsWith(origin) || trouble.push(request.url()));
   return trouble;
+}
+
+/** No axe violation and no sideways scrolling, light and dark, wide and on a phone. */
+export async function expectWellMade(page) {
+  await page.evaluate(axe.source);
+  for (const [colorScheme, width] of [
+    ["dark", 375],
+    ["light", 1280],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    const { violations } = await page.evaluate(() =>
+      window.axe.run({ resultTypes: ["violations"] }),
+    );
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`),
+    );
+    expect(found, `${page.url()}, ${colorScheme}`).toEqual([]);
+    expect(
+      await page.evaluate(() => document.documentElement.scrollWidth),
+      page.url(),
+    ).toBeLessThanOrEqual(width);
+  }
 }

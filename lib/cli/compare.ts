@@ -45,18 +45,15 @@ function render({
   ].join("\n");
 }
 
-export async function compare(
-  flags: Flags,
-  before: string,
-  after: string,
-  json: boolean,
-): Promise<number> {
+export async function compare(flags: Flags, before: string, after: string): Promise<number> {
   return withRuntime(flags, async (runtime) => {
     const comparison = compareReports(
       await storedReport(runtime, before),
       await storedReport(runtime, after),
     );
-    await print(json ? `${JSON.stringify(comparison, null, 2)}\n` : plain(render(comparison)));
+    await print(
+      flags.json ? `${JSON.stringify(comparison, null, 2)}\n` : plain(render(comparison)),
+    );
     return 0;
   });
 }

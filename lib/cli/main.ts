@@ -1,6 +1,10 @@
+import { basename } from "node:path";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "@/package.json";
+import { cleanup } from "./cleanup";
 import { compare } from "./compare";
+import { doctor } from "./doctor";
+import { examplesFor } from "./examples";
 import { manifest } from "./manifest";
 import { setting, withCommonOptions, type Flags } from "./options";
 import { publish } from "./publish";
@@ -15,10 +19,22 @@ function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").filter((item) => item.trim())];
 }
 
-const program = withCommonOptions(new Command("dnstriage"))
+/** Runs a command with all its flags and its arguments, and exits with the code that it gives. */
+function exitWith(carryOut: (flags: Flags, ...args: string[]) => Promise<number>) {
+  return async function (this: Command): Promise<void> {
+    process.exit(await carryOut(this.optsWithGlobals<Flags>(), ...this.args));
+  };
+}
+
+const NAME = basename(process.argv[1] ?? "").startsWith("kubectl-")
+  ? "kubectl dnstriage"
+  : "dnstriage";
+
+const program = withCommonOptions(new Command(NAME))
   .description("Find out whether Kubernetes DNS is broken, where, and why.")
   .version(version)
   .configureHelp({ showGlobalOptions: true })
+  .addHelpText("afterAll", ({ command }) => examplesFor(command.name(), NAME))
   .exitOverride();
 
 program
@@ -88,14 +104,27 @@ program
   );
 
 program
+  .command("doctor")
+  .description(
+    "check the connection, permissions, admission and discovery, and print any missing Role",
+  )
+  .option("--json", "print the checks as JSON")
+  .addHelpText("after", "\nExits 0 if a run can work, 1 if it cannot, 2 with no connection.")
+  .action(exitWith(doctor));
+
+program
+  .command("cleanup")
+  .description("delete probe pods that a killed dnstriage left behind")
+  .option("--force", "also delete live ones, which a run may be using")
+  .action(exitWith(cleanup));
+
+program
   .command("compare")
   .description("show what changed between two stored reports")
   .argument("<before>", "a report's id or link")
   .argument("<after>")
   .option("--json", "print the comparison as JSON")
-  .action(async (before: string, after: string, own: RunFlags, command: Command) =>
-    process.exit(await compare(command.optsWithGlobals<Flags>(), before, after, own.json ?? false)),
-  );
+  .action(exitWith(compare));
 
 program
   .command("export")
@@ -104,34 +133,26 @@ program
   .option("--format <format>", "html, json, slack or markdown", "html")
   .option("--mask", "replace names and addresses")
   .option("--no-logs", "leave raw logs out")
-  .action(async (report: string | undefined, _own, command: Command) =>
-    process.exit(await exportReport(command.optsWithGlobals<Flags>(), report)),
-  );
+  .action(exitWith(exportReport));
 
 program
   .command("import")
   .description("store a report from its JSON, and print its link")
   .argument("<file>", '"-" reads input')
-  .action(async (file: string, _own, command: Command) =>
-    process.exit(await importReport(command.optsWithGlobals<Flags>(), file)),
-  );
+  .action(exitWith(importReport));
 
 program
   .command("publish")
   .description("send a report to a team's server, with DNSTRIAGE_TOKEN, and print its link")
   .argument("[report]", 'its id or link, a JSON file, or "-" for input (default: the newest)')
   .addOption(setting("--to <url>", "the team's server"))
-  .action(async (report: string | undefined, _own, command: Command) =>
-    process.exit(await publish(command.optsWithGlobals<Flags>(), report)),
-  );
+  .action(exitWith(publish));
 
 program
   .command("manifest")
   .description("print the probe pod that a run would create")
   .option("--node <name>", "the node to put in it")
-  .action(async (_own, command: Command) =>
-    process.exit(await manifest(command.optsWithGlobals<Flags>())),
-  );
+  .action(exitWith(manifest));
 
 // A reader that leaves early, such as `head`, must not stop the clean-up of probe pods.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

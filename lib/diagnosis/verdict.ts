@@ -64,7 +64,13 @@ export function verdictOf(
       summary: `${first.title}.`,
     };
   }
-  const falseAlarm = report.findings.find(({ cause }) => cause === "busybox-nslookup");
+  const falseAlarm = report.findings.find(
+    ({ cause }) =>
+      cause === "busybox-nslookup" ||
+      (cause === "harmless-slice-conflict" &&
+        report.sighting?.nameless &&
+        report.sighting.symptom === "none"),
+  );
   const doubt = whyInconclusive(report, facts);
   return doubt
     ? { verdict: "inconclusive", summary: doubt }

@@ -76,6 +76,42 @@ test("parallel calls run a credential plugin once", async () => {
   expect(readFileSync(calls, "utf8")).toBe("x");
 });
 
+test("a plugin runs again when its credential expires or is rejected, and not before", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const calls = JSON.stringify(file(""));
+  const script = `fs.appendFileSync(${calls}, "x"); const token = fs.readFileSync(${calls}, "utf8");
+    console.log(JSON.stringify({ status: { token, expirationTimestamp: token === "x" ? new Date(Date.now() + 600_000) : null } }))`;
+  let revoked;
+  const api = await apiOf(
+    ({ headers: { authorization } }, response) =>
+      authorization === revoked ? response.writeHead(401).end() : page(response, [authorization]),
+    plugin(script),
+  );
+  const after = async (minutes) => (
+    vi.advanceTimersByTime(minutes * 60_000),
+    (await api.list(NODES, z.string()))[0]
+  );
+  expect([await after(0), await after(5), await after(6), await after(600)]).toEqual([
+    "Bearer x",
+    "Bearer x",
+    "Bearer xx",
+    "Bearer xx",
+  ]);
+  revoked = "Bearer xx";
+  expect(await Promise.all([after(0), after(0)])).toEqual(["Bearer xxx", "Bearer xxx"]);
+});
+
+test("plugins of two contexts take turns", async () => {
+  const log = file("");
+  const script = `const say = (x) => fs.appendFileSync(${JSON.stringify(log)}, x); say("("); setTimeout(() => { say(")"); console.log('{"status":{}}'); }, 200)`;
+  const apis = await Promise.all(
+    [1, 2].map(() => apiOf((_request, response) => page(response, []), plugin(script))),
+  );
+  await Promise.all(apis.map((api) => api.list(NODES, z.string())));
+  expect(readFileSync(log, "utf8")).toBe("()()");
+});
+
 test("neither a plugin's bad output nor a broken kubeconfig is quoted", async () => {
   const api = await apiOf(() => {}, plugin('console.log("s3cr3t")'));
   await expect(api.list(NODES, z.string())).rejects.toThrow(/^(?!.*s3cr3t).*other than JSON/s);

@@ -115,6 +115,13 @@ export class Api {
     await this.transport.send({ ...call, method: "POST", body: pod }, wholeOf);
   }
 
+  review<T>(path: `/apis/${string}reviews`, body: object, schema: z.ZodType<T>): Promise<T> {
+    return this.json(
+      { url: this.url(path), permission: `create ${path}`, method: "POST", body },
+      schema,
+    );
+  }
+
   async deletePod(namespace: string, name: string): Promise<void> {
     const call = this.callOf(
       "delete",

@@ -42,3 +42,7 @@ export function permissionFor(
   const what = `${resource}${group && `.${group}`}${subresource ? `/${subresource.split("/")[0]}` : ""}`;
   return `${verb} ${what} ${namespace ? `in namespace ${namespace}` : "across the cluster"}`;
 }
+
+export function groupOf(resource: Resource["resource"]): string {
+  return GROUPS[resource];
+}

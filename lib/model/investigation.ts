@@ -15,6 +15,8 @@ export const Sighting = z.object({
   type: z.enum(RECORD_TYPES).optional(),
   /** From 1.29 on, BusyBox's nslookup has a resolver of its own that mishandles the search list. */
   newBusyBox: z.boolean(),
+  /** It is about cluster DNS as a whole, so no name is asked for. */
+  nameless: z.boolean().optional(),
 });
 export type Sighting = z.infer<typeof Sighting>;
 

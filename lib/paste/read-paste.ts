@@ -16,6 +16,16 @@ const AFTER_LOOKUP = {
     "This is about a connection, which is tried only once a name has resolved. It is probably not DNS.",
 } as const;
 
+const SLICE_EVENT: Sighting = {
+  tool: "a Kubernetes event",
+  symptom: "none",
+  meaning:
+    "The controller could not write a Service's EndpointSlice. A write conflict is retried and does no harm, as long as the slices then match the pods. A run checks that; a watch shows whether failures follow these events.",
+  names: [],
+  newBusyBox: false,
+  nameless: true,
+};
+
 /** Undoes what terminals, chats and JSON logs do to text. */
 function cleaned(text: string): string {
   return text
@@ -75,6 +85,11 @@ export function plainNames(text: string): string[] | undefined {
 /** Reads an application's error, or the output of nslookup or dig. */
 export function readPaste(pasted: string): Sighting {
   const text = cleaned(pasted);
+  if (
+    /FailedToUpdateEndpoint|Error updating Endpoint Slices/.test(text) &&
+    !/lookup |resolv/i.test(text)
+  )
+    return SLICE_EVENT;
   const form = FORMS.find(({ sign }) => sign.test(text));
   const named = form?.names.map((pattern) =>
     hostsIn([...text.matchAll(pattern)].map(([, name = ""]) => name)),
@@ -96,6 +111,7 @@ export function readPaste(pasted: string): Sighting {
     ? "This output shows no failure."
     : "This is no message that dnstriage knows.";
 
+  const names = found ? withoutSearchSteps(found) : guessHosts(text, !form);
   return {
     tool:
       newBusyBox || /^Address 1:|nslookup: can't resolve/m.test(text)
@@ -103,7 +119,9 @@ export function readPaste(pasted: string): Sighting {
         : (form?.tool ?? "text"),
     symptom: symptom?.symptom ?? "none",
     meaning: newBusyBox ? BUSYBOX_MEANING : (symptom?.meaning ?? unknown),
-    names: found ? withoutSearchSteps(found) : guessHosts(text, !form),
+    names,
+    // When no server replies at all, it matters little what was asked.
+    nameless: (names.length === 0 && symptom?.symptom === "no-reply") || undefined,
     server: serverIn(text),
     type: RECORD_TYPES.find((known) => known === type?.toUpperCase()),
     newBusyBox,

@@ -99,7 +99,7 @@ export class ProbePods {
   }
 
   /** Dry-runs the pod, and once more without the sysctl if it is refused. Any other refusal rejects. */
-  private allowsLowPorts(placement: Omit<Placement, "lowPorts">): Promise<boolean> {
+  allowsLowPorts(placement: Omit<Placement, "lowPorts">): Promise<boolean> {
     const dryRun = async (lowPorts: boolean): Promise<boolean> => {
       const manifest = probeManifest(this.template, { ...placement, lowPorts });
       await this.api.createPod(this.template.namespace, manifest, true);

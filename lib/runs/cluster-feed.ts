@@ -20,6 +20,7 @@ export class ClusterFeed {
   private reading?: { view: Promise<ClusterView>; until: number };
   private last?: { view: ClusterView; at: number };
   private details: Details = { logs: [], metrics: [], gaps: [] };
+  private detailsAreQuick = true;
   private failures = 0;
 
   constructor(
@@ -62,7 +63,9 @@ export class ClusterFeed {
       ({ logs, metrics, gaps }) => (this.details = { logs, metrics, gaps }),
       () => {},
     );
-    await Promise.race([detailed, sleep(DETAILS_MS)]);
+    const inTime = Promise.race([detailed.then(() => true), sleep(DETAILS_MS, false)]);
+    if (this.detailsAreQuick) await inTime;
+    void inTime.then((quick) => (this.detailsAreQuick = quick));
     const snapshot = { ...objects, ...this.details, gaps: [...objects.gaps, ...this.details.gaps] };
     const setup = { ...this.settings, outsideName: outsideNameOf(this.settings) };
     const nothingAsked = { nodes: [], cells: [], walks: [], lookups: [], retested: false };

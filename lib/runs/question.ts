@@ -16,7 +16,7 @@ export function withPaste(request: RunRequest): { request: RunRequest; sighting?
   }
 
   const sighting = readPaste(request.paste);
-  if (request.names.length === 0 && sighting.names.length !== 1) {
+  if (request.names.length === 0 && sighting.names.length !== 1 && !sighting.nameless) {
     throw new Problem(
       "name_needed",
       sighting.names.length === 0

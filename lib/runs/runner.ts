@@ -91,7 +91,7 @@ export class Runner {
     await Promise.allSettled(runs.map((run) => run.finished));
   }
 
-  private template({ namespace, probeImage, overlay }: Settings, snapshot: Snapshot): Template {
+  template({ namespace, probeImage, overlay }: Settings, snapshot: Snapshot): Template {
     const { owner, agent } = this;
     return {
       namespace,

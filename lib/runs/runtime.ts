@@ -1,6 +1,10 @@
 import { listPods } from "@/lib/cluster/subject";
+import { checkUp, notConnected } from "@/lib/doctor/checkup";
+import type { Checkup } from "@/lib/model/checkup";
+import { isProblem } from "@/lib/model/problem";
 import type { ClusterView } from "@/lib/model/report";
 import { packAgent } from "@/lib/probe/manifest";
+import { sweep, type Swept } from "@/lib/probe/sweep";
 import { openDatabase, type StoreLocation } from "@/lib/store/database";
 import { RunStore } from "@/lib/store/run-store";
 import { SessionStore } from "@/lib/store/session-store";
@@ -48,6 +52,29 @@ export class Runtime {
     const connection = this.contexts.connection(context);
     const { effective } = await this.contexts.settings(connection);
     return connection.view(effective);
+  }
+
+  /** Never rejects: whatever is wrong is what it is there to say. */
+  async doctor(context?: string): Promise<Checkup> {
+    try {
+      const connection = this.contexts.connection(context);
+      const { effective } = await this.contexts.settings(connection);
+      const snapshot = await connection.read(effective);
+      return await checkUp(connection.api, snapshot, this.runner.template(effective, snapshot));
+    } catch (error) {
+      return notConnected(error);
+    }
+  }
+
+  /** Removes leftover probes from every namespace that may be seen. */
+  async cleanUp(force: boolean): Promise<Swept> {
+    const connection = this.contexts.connection();
+    const { namespace } = (await this.contexts.settings(connection)).effective;
+    return sweep(connection.api, undefined, force).catch((error: unknown) =>
+      isProblem(error, "api_forbidden")
+        ? sweep(connection.api, namespace, force)
+        : Promise.reject(error),
+    );
   }
 
   pods(context: string | undefined, namespace: string): Promise<string[]> {

@@ -1,0 +1,21 @@
+import { useMemo, type ReactNode } from "react";
+import type { Report } from "@/lib/model/report";
+import { condense } from "@/lib/share/condense";
+import { ReportView } from "./report-view";
+import { useFocus } from "./use-focus";
+
+/** A report that the browser holds all of, with no server to ask for parts. */
+export function WholeReport({
+  report,
+  children,
+}: {
+  report: Report;
+  children?: ReactNode;
+}): ReactNode {
+  const focus = useFocus();
+  return (
+    <ReportView report={useMemo(() => condense(report, focus), [report, focus])}>
+      {children}
+    </ReportView>
+  );
+}

@@ -1,0 +1,20 @@
+import { count } from "@/lib/model/words";
+import { withRuntime, type Flags } from "./options";
+import { plain, print } from "./terminal";
+
+export async function cleanup(flags: Flags): Promise<number> {
+  const { deleted, live, failed } = await withRuntime(flags, (runtime) =>
+    runtime.cleanUp(Boolean(flags.force)),
+  );
+  const lines = [
+    ...deleted.map((pod) => `Deleted ${pod}.`),
+    ...failed.map(({ pod, reason }) => `Could not delete ${pod}: ${reason}`),
+    ...(live.length > 0
+      ? [
+          `Kept ${count(live.length, "live probe")}, which a run may be using. --force deletes those too.`,
+        ]
+      : []),
+  ];
+  await print(`${plain(lines.join("\n")) || "No probe is left over."}\n`);
+  return failed.length > 0 ? 1 : 0;
+}

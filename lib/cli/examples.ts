@@ -1,0 +1,27 @@
+/** For `--help`. The first of each command also stands in the main help. */
+const EXAMPLES: Record<string, [args: string, does: string][]> = {
+  serve: [["serve", "open the dashboard at http://127.0.0.1:3000"]],
+  run: [
+    ["run", "test from every node, or a sample of a large cluster"],
+    ["run -l topology.kubernetes.io/zone=eu-west-1a", "from one zone"],
+    ["run --like shop/web-0 --name db.shop", "one name, as one pod asks it"],
+    ["run --name api.example.com --watch 15m", "catch a fault that comes and goes"],
+    ["run --paste error.txt", "start from an application's error"],
+  ],
+  doctor: [["doctor --namespace dnstriage", "check that a run would work there"]],
+  export: [
+    ["export > report.html", "save the newest report as one file"],
+    ["export --format slack --mask", "a message without names or addresses"],
+  ],
+  publish: [["publish --to https://dns.example.org", "send the newest report to your team"]],
+};
+
+export function examplesFor(command: string, program: string): string {
+  const examples =
+    command === program
+      ? Object.values(EXAMPLES).flatMap((own) => own.slice(0, 1))
+      : (EXAMPLES[command] ?? []);
+  const width = Math.max(...examples.map(([args]) => args.length));
+  const lines = examples.map(([args, does]) => `  ${program} ${args.padEnd(width)}  # ${does}`);
+  return lines.length > 0 ? `\nExamples:\n${lines.join("\n")}` : "";
+}
