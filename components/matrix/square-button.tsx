@@ -27,7 +27,7 @@ export function SquareButton({
   return (
     <button
       type="button"
-      aria-label={`${name}: ${SPOKEN[state]}, ${[label, ...counts].join(", ")}`}
+      aria-label={`${name}: ${SPOKEN[state]}, ${label} ${counts.join(" · ")}`}
       title={state === "untested" ? cells[0]?.reason : undefined}
       className={clsx(
         "flex h-11 w-full flex-col justify-center rounded-md px-2 text-left whitespace-nowrap tabular-nums ring-line hover:ring-2",
@@ -37,7 +37,7 @@ export function SquareButton({
     >
       <span className="flex text-sm leading-4 font-medium">
         <State tone={state}>{label}</State>
-      </span>
+      </span>{" "}
       {counts.length > 0 && (
         <span className="mt-0.5 text-2xs text-muted">{counts.join(" · ")}</span>
       )}

@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { build, type Plugin } from "esbuild";
 
 /** The agent goes into each probe's spec, so it is one small file that `node -e` can run. */
@@ -51,4 +52,5 @@ import { createRequire as requireFrom } from "node:module";
 const require = requireFrom(import.meta.url);`,
     },
   });
+  chmodSync("dist/cli.mjs", 0o755);
 }

@@ -1,6 +1,6 @@
 import { familyOf } from "@/lib/model/address";
 import type { Cell } from "@/lib/model/cell";
-import { defined, groupBy, unique } from "@/lib/model/lists";
+import { groupBy, unique } from "@/lib/model/lists";
 import { couldRead, declaredPorts } from "@/lib/model/pods";
 import type { Pod } from "@/lib/model/snapshot";
 import { listOf } from "@/lib/model/words";
@@ -12,7 +12,13 @@ import { denialOf, type Denial, type Flow, type Party } from "./policy";
 // Readings of the DNS pod columns, which several causes share.
 
 export function cellsOf(routes: Route[]): Cell[] {
-  return routes.flatMap(({ udp, tcp }) => defined([udp, tcp]));
+  // A run may have 25,000 routes, and flatMap is several times slower than this.
+  const cells: Cell[] = [];
+  for (const { udp, tcp } of routes) {
+    if (udp) cells.push(udp);
+    if (tcp) cells.push(tcp);
+  }
+  return cells;
 }
 
 export function isLocal({ node, target }: Pick<Route, "node" | "target">): boolean {

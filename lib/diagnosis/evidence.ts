@@ -44,7 +44,7 @@ function describeCell(cell: Cell): string {
 
 /** A few of the cells, from different nodes where there are several. */
 export function fromCells(cells: (Cell | undefined)[], most = 2): Evidence[] {
-  const all = defined(cells).sort((a, b) => b.sent - a.sent || (a.id < b.id ? -1 : 1));
+  const all = defined(cells).sort((a, b) => b.sent - a.sent);
   return unique([...uniqueBy(all, ({ node }) => node), ...all])
     .slice(0, most)
     .map((cell) => ({ text: describeCell(cell), ref: { kind: "cell", id: cell.id } }));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { addOutcomes, OUTCOMES, RECORD_TYPES, type Outcome } from "./wire";
+import { OUTCOMES, RECORD_TYPES, type Outcome } from "./wire";
 
 export const Purpose = z.enum([
   /** A name that every cluster has: tests the path to the server and nothing beyond it. */
@@ -96,17 +96,17 @@ const TELLING: Outcome[] = ["wrong-source", "connection-refused", "unreachable"]
 
 /** The failure that best describes these cells; none if they only stalled. */
 export function mainFailure(cells: Cell[]): Outcome | undefined {
-  const failures = addOutcomes(
-    ...cells.map(({ outcomes, expected }) =>
-      Object.fromEntries(
-        Object.entries(outcomes).filter(([kind]) => !expected.outcomes.includes(kind as Outcome)),
-      ),
-    ),
-  );
-  const seen = OUTCOMES.filter((kind) => failures[kind]);
+  const failures = new Map<Outcome, number>();
+  for (const { outcomes, expected } of cells) {
+    for (const kind of Object.keys(outcomes) as Outcome[]) {
+      if (!expected.outcomes.includes(kind))
+        failures.set(kind, (failures.get(kind) ?? 0) + (outcomes[kind] ?? 0));
+    }
+  }
+  const seen = OUTCOMES.filter((kind) => failures.get(kind));
   return (
     TELLING.find((kind) => seen.includes(kind)) ??
-    seen.sort((a, b) => (failures[b] ?? 0) - (failures[a] ?? 0))[0]
+    seen.sort((a, b) => (failures.get(b) ?? 0) - (failures.get(a) ?? 0))[0]
   );
 }
 

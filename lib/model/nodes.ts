@@ -1,4 +1,4 @@
-import { byName, unique } from "./lists";
+import { byName } from "./lists";
 import type { Labels } from "./selector";
 import type { Node } from "./snapshot";
 
@@ -21,7 +21,9 @@ function byRank(a: string, b: string): number {
 
 /** The label keys that split the nodes into groups, the most telling first. */
 export function groupKeys(nodes: Node[], only = (key: string) => Boolean(key)): string[] {
-  return unique(nodes.flatMap((node) => Object.keys(node.labels)))
+  const keys = new Set<string>();
+  for (const { labels } of nodes) for (const key in labels) keys.add(key);
+  return [...keys]
     .filter(only)
     .filter((key) => {
       const groups = new Set(nodes.map((node) => node.labels[key])).size;

@@ -1,5 +1,5 @@
 import { familyOf } from "@/lib/model/address";
-import { isFailing } from "@/lib/model/cell";
+import { isFailing, type Cell } from "@/lib/model/cell";
 import type { Finding } from "@/lib/model/finding";
 import { byName, groupBy, unique } from "@/lib/model/lists";
 import { listOf } from "@/lib/model/words";
@@ -77,8 +77,7 @@ function place(
   };
 }
 
-function otherPorts(facts: Facts, blocked: Route[]): "pass" | "fail" | "unknown" {
-  const high = peerCells(facts, blocked, "high");
+function otherPorts(high: Cell[]): "pass" | "fail" | "unknown" {
   if (high.length === 0) return "unknown";
   return high.some(({ passed }) => passed > 0) ? "pass" : "fail";
 }
@@ -106,7 +105,8 @@ export const podNetworkBlocked: Cause = {
           title: "Pod traffic does not cross nodes, so only a DNS pod on the same node answers",
         }
       : place(facts, routes, blocked);
-    const ports = otherPorts(facts, blocked);
+    const [cells, high] = [cellsOf(blocked), peerCells(facts, blocked, "high")];
+    const ports = otherPorts(high);
     const onPort = ports === "pass" && !overlay ? ` on port ${blocked[0]?.target.port}` : "";
     const families = unique(blocked.map(({ target }) => familyOf(target.address ?? "")));
     const overFamily = routes.some(
@@ -134,19 +134,17 @@ export const podNetworkBlocked: Cause = {
         summary: `Queries sent straight to the DNS pods' addresses get no reply from ${who(facts, clients)}${working.length > 0 ? ", while the same pods answer others" : ""}. ${ABOUT_PORTS[ports]}`,
         nodes: facts.where(nodes),
         evidence: [
-          ...fromCells(cellsOf(blocked)),
+          ...fromCells(cells),
           ...fromCells(cellsOf(working), 1),
           ...fromCells(
-            peerCells(facts, blocked, "high").filter(
-              (cell) => isFailing(cell) === (ports === "fail"),
-            ),
+            high.filter((cell) => isFailing(cell) === (ports === "fail")),
             1,
           ),
           ...fromPods(facts.snapshot.network.pods.filter((pod) => !pod.ready)),
         ],
         confirm: repeatStep(
           facts,
-          cellsOf(blocked),
+          cells,
           "Ask a DNS pod directly from a failing node. It should time out.",
         ),
         fix:
@@ -177,7 +175,7 @@ export const podNetworkBlocked: Cause = {
           "The way back: the queries may arrive, and the replies be dropped.",
           ...unreadPolicies(facts),
         ],
-        explains: [...cellsOf(blocked), ...followingFrom(facts, clients)],
+        explains: [...cells, ...followingFrom(facts, clients)],
       },
     ];
   },
