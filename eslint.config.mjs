@@ -29,10 +29,11 @@ const layers = {
     "paste",
     "watch",
     "share",
+    "matrix",
     "doctor",
   ],
   auth: ["model", "store"],
-  server: ["model", "matrix", "auth", "runs", "share"],
+  server: ["model", "auth", "runs", "share"],
   cli: ["model", "matrix", "diagnosis", "compare", "share", "runs", "auth", "server"],
 };
 

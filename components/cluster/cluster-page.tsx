@@ -3,9 +3,10 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useQueryState } from "nuqs";
-import { useState, type ReactNode } from "react";
+import { type ReactNode } from "react";
 import { unique } from "@/lib/model/lists";
 import { isServing } from "@/lib/model/pods";
+import { Problem } from "@/lib/model/problem";
 import { VIEW_REFRESH_MS, type ClusterView } from "@/lib/model/report";
 import { count, duration } from "@/lib/model/words";
 import { Findings, Notes } from "../findings/findings";
@@ -81,37 +82,39 @@ export function ClusterPage(): ReactNode {
   const [context] = useQueryState("context");
   const query = useQuery({
     queryKey: ["cluster", context],
-    queryFn: () => api<ClusterView>(withContext("/api/cluster", context)),
+    queryFn: () => api<ClusterView | { error: Problem }>(withContext("/api/cluster/view", context)),
     refetchInterval: VIEW_REFRESH_MS,
     // Comparing thousands of nodes with their last copy costs more than drawing again.
     structuralSharing: false,
   });
-  // While it tries again, the query has no error, and the page would flicker back to waiting.
-  const [failure, setFailure] = useState<{ context: string | null; error: Error }>();
-  if (query.error && query.error !== failure?.error) setFailure({ context, error: query.error });
-  if (!query.data && failure?.context === context) return <NotConnected error={failure.error} />;
 
   return (
     <FocusProvider>
       <Loaded query={query} waiting="Reading the cluster">
-        {(view) => (
-          <div className="grid grid-cols-1 items-start gap-x-6 gap-y-5 lg:grid-cols-[minmax(0,1fr)_21rem] lg:grid-rows-[auto_1fr]">
-            <Overview view={view} />
-            <div className="lg:row-span-2">
-              <RunForm snapshot={view} />
+        {(view) =>
+          "error" in view ? (
+            <NotConnected
+              error={new Problem(view.error.code, view.error.message, view.error.hint)}
+            />
+          ) : (
+            <div className="grid grid-cols-1 items-start gap-x-6 gap-y-5 lg:grid-cols-[minmax(0,1fr)_21rem] lg:grid-rows-[auto_1fr]">
+              <Overview view={view} />
+              <div className="lg:row-span-2">
+                <RunForm snapshot={view} />
+              </div>
+              <div className="min-w-0 space-y-5">
+                <Objects snapshot={view} />
+                <Digest snapshot={view} />
+                <Changes snapshot={view} />
+                <Notes findings={view.findings.filter(({ cause }) => cause !== "recent-change")} />
+                <p className="text-xs text-muted">
+                  Read from {view.server} at <Moment time={view.takenAt} />. Viewing creates nothing
+                  in the cluster.
+                </p>
+              </div>
             </div>
-            <div className="min-w-0 space-y-5">
-              <Objects snapshot={view} />
-              <Digest snapshot={view} />
-              <Changes snapshot={view} />
-              <Notes findings={view.findings.filter(({ cause }) => cause !== "recent-change")} />
-              <p className="text-xs text-muted">
-                Read from {view.server} at <Moment time={view.takenAt} />. Viewing creates nothing
-                in the cluster.
-              </p>
-            </div>
-          </div>
-        )}
+          )
+        }
       </Loaded>
     </FocusProvider>
   );

@@ -42,6 +42,6 @@ test("a matrix of 5,000 synthetic rows", async ({ product, browser }) => {
     await server.stop();
     return times;
   });
-  under("Its page is usable, when first read from the store", first, 2, "s");
+  under("Its page is usable, on a server that just started", first, 2, "s");
   under("Its page is usable, for the next viewer", later, 2, "s");
 });

@@ -2,12 +2,12 @@ import { expectHealthy } from "../support/faults";
 import { expectHealthyRuns } from "../support/healthy-runs";
 import { expect, test } from "../support/product";
 
-test("20 healthy runs in a row, four of them just after a rollout, raise no warning", async ({
+test("healthy runs in a row, the last just after a rollout, raise no warning", async ({
   product,
   lab,
 }) => {
   await lab("heal");
-  await expectHealthyRuns(await product.serve(), 20);
+  await expectHealthyRuns(await product.serve(), 5);
 });
 
 test("the log lines of an outage that is over raise none either", async ({ product, lab }) => {

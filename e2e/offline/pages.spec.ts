@@ -10,6 +10,7 @@ test("with no cluster, the first page offers the four incidents as recordings", 
   page,
 }) => {
   const server = await product.serve([], NO_CLUSTER);
+  const trouble = watchForTrouble(page, server.url);
   await page.goto(server.url);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("No cluster is connected");
   await expectWellMade(page);
@@ -21,6 +22,7 @@ test("with no cluster, the first page offers the four incidents as recordings", 
     await expectWellMade(page);
   }
   expect(await server.get("/api/runs")).toEqual({ runs: [] });
+  expect(trouble).toEqual([]);
 });
 
 test("every other page is well made, with long node names", async ({ product, page }) => {

@@ -1,4 +1,5 @@
 import { loadKubeconfig, selectContext } from "@/lib/kube/kubeconfig";
+import { isProblem } from "@/lib/model/problem";
 import {
   DEFAULT_OUTSIDE_NAME,
   DEFAULT_PROBE_IMAGE,
@@ -30,11 +31,19 @@ export class Contexts {
   }
 
   list(): { contexts: string[]; current: string } {
-    const config = loadKubeconfig(this.options.kubeconfig, this.options.context);
-    return {
-      contexts: config.contexts.map(({ name }) => name),
-      current: this.options.context ?? config.currentContext,
-    };
+    try {
+      const { contexts, currentContext } = loadKubeconfig(
+        this.options.kubeconfig,
+        this.options.context,
+      );
+      return {
+        contexts: contexts.map(({ name }) => name),
+        current: this.options.context ?? currentContext,
+      };
+    } catch (error) {
+      if (isProblem(error, "no_kubeconfig")) return { contexts: [], current: "" };
+      throw error;
+    }
   }
 
   /** The kubeconfig is read each time, so that signing in again needs no restart. */

@@ -2,9 +2,11 @@ import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
 import { Problem } from "@/lib/model/problem";
 import { HISTORY_PAGE, type Report, type RunSummary } from "@/lib/model/report";
+import type { Condensed, Focus } from "@/lib/share/condense";
 import { importedReport } from "@/lib/share/import";
 import { HEARTBEAT_EXPIRY_MS, type RunStore } from "@/lib/store/run-store";
 import { conclude } from "./conclude";
+import { keepFirstView, viewOf } from "./views";
 
 /** How soon a run of another process is seen to move. Our own runs wake their followers. */
 const POLL_MS = 250;
@@ -49,6 +51,13 @@ export class Reports {
     return report;
   }
 
+  /** What a page needs of the report. */
+  async view(id: string, focus: Focus = {}): Promise<Condensed> {
+    await this.revision(id);
+    const kept = Object.values(focus).some(Boolean) ? undefined : await this.store.firstView(id);
+    return (kept as Condensed | undefined) ?? viewOf(await this.get(id), focus);
+  }
+
   async list(before?: string): Promise<RunSummary[]> {
     const running = (await this.store.list(HISTORY_PAGE, before)).filter(
       ({ status }) => status === "running",
@@ -61,6 +70,7 @@ export class Reports {
   async import(json: unknown, by?: string): Promise<string> {
     const report = importedReport(json, by);
     await this.store.create(report, "import");
+    await keepFirstView(this.store, report);
     return report.id;
   }
 

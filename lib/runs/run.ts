@@ -8,6 +8,7 @@ import { carryOut, type Job } from "./carry-out";
 import { conclude, UNFINISHED } from "./conclude";
 import { LiveReport } from "./live-report";
 import { RunProbes } from "./run-probes";
+import { keepFirstView } from "./views";
 
 const HEARTBEAT_MS = 1000;
 const SAVE_MS = 250;
@@ -78,6 +79,7 @@ export class Run {
       const report = conclude(live.report, this.ending, new Date().toISOString());
       findings = report.findings;
       await this.saveFinal(report);
+      await keepFirstView(store, report);
       return report;
     } finally {
       this.ended = true;

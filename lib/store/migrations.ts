@@ -50,4 +50,16 @@ export const MIGRATIONS: Record<string, Migration> = {
         .execute();
     },
   },
+  "003-first-views": {
+    async up(db: Kysely<unknown>): Promise<void> {
+      await db.schema
+        .createTable("first_views")
+        .addColumn("run_id", "text", (column) =>
+          column.primaryKey().references("runs.id").onDelete("cascade"),
+        )
+        .addColumn("release", "text", (column) => column.notNull())
+        .addColumn("condensed", "text", (column) => column.notNull())
+        .execute();
+    },
+  },
 };

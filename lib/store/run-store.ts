@@ -1,4 +1,5 @@
 import { Report, type RunSummary, type Status } from "@/lib/model/report";
+import { version } from "@/package.json";
 import { failed, storable, type Database } from "./tables";
 
 /** A run whose owner has been silent this long is taken as interrupted. */
@@ -105,6 +106,26 @@ export class RunStore {
       .execute()
       .catch(failed);
     return rows.map(({ ran_by, ...row }) => ({ ...row, ranBy: ran_by ?? undefined }));
+  }
+
+  async saveFirstView(id: string, view: object): Promise<void> {
+    await this.db
+      .insertInto("first_views")
+      .values({ run_id: id, release: version, condensed: JSON.stringify(view) })
+      .onConflict((conflict) => conflict.column("run_id").doNothing())
+      .execute()
+      .catch(failed);
+  }
+
+  async firstView(id: string): Promise<unknown> {
+    const row = await this.db
+      .selectFrom("first_views")
+      .select("condensed")
+      .where("run_id", "=", id)
+      .where("release", "=", version)
+      .executeTakeFirst()
+      .catch(failed);
+    return row && JSON.parse(row.condensed);
   }
 
   /** Deletes the reports that were last written before the given time. */

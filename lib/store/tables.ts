@@ -22,6 +22,8 @@ export interface Tables {
     revision: number;
     report: string;
   };
+  /** What a large report's page opens with. It is only a cache, good for the release that made it. */
+  first_views: { run_id: string; release: string; condensed: string };
   settings: { context: string; settings: string };
   sessions: { secret_hash: string; name: string; role: Role; expires_at: string };
   shares: {

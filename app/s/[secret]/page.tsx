@@ -2,9 +2,10 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { PREVIEW_SIZE } from "@/components/share/preview-size";
 import { SharedPage } from "@/components/share/shared-page";
+import { focusIn, viewOf } from "@/lib/runs/views";
 import { caller, host } from "@/lib/server/host";
 import { orNotFound } from "@/lib/server/page";
-import { viewOf } from "@/lib/server/view";
+
 import { titleOf } from "@/lib/share/title";
 
 interface Props {
@@ -34,7 +35,10 @@ export default async function Page({ params, searchParams }: Props): Promise<Rea
   const { report, link } = await host().runtime.shares.open(secret).catch(orNotFound);
   return (
     <SharedPage
-      initial={viewOf(report, (name) => query[name])}
+      initial={viewOf(
+        report,
+        focusIn((name) => query[name]),
+      )}
       path={`/api/shared/${secret}`}
       expiresAt={link.expiresAt}
       masked={link.masked}

@@ -3,7 +3,9 @@
 # all_kubelets SED_SCRIPT
 all_kubelets() {
   local n
-  for n in 1 2 3 4; do edit_kubelet node$n "$1"; done
+  for n in 1 2 3 4; do sed -i.good "$1" "$STATE/node$n/kubelet.yaml"; done
+  undo 'for n in 1 2 3 4; do mv $STATE/node$n/kubelet.yaml{.good,}; done; restart_kubelet node{1..4}'
+  restart_kubelet node{1..4}
 }
 
 # install_layout NAME [SED_SCRIPT]

@@ -1,10 +1,11 @@
 import type { Metadata } from "next";
 import { type ReactNode } from "react";
 import { ReportPage } from "@/components/report/report-page";
-import type { Report } from "@/lib/model/report";
+import { focusIn } from "@/lib/runs/views";
 import { host } from "@/lib/server/host";
 import { orNotFound } from "@/lib/server/page";
-import { viewOf } from "@/lib/server/view";
+
+import type { Condensed } from "@/lib/share/condense";
 import { titleOf } from "@/lib/share/title";
 
 interface Props {
@@ -14,9 +15,13 @@ interface Props {
 
 export const dynamic = "force-dynamic";
 
-async function load({ params }: Props): Promise<Report> {
+async function load({ params, searchParams }: Props): Promise<Condensed> {
+  const [{ id }, query] = await Promise.all([params, searchParams]);
   return host()
-    .runtime.reports.get((await params).id)
+    .runtime.reports.view(
+      id,
+      focusIn((name) => query[name]),
+    )
     .catch(orNotFound);
 }
 
@@ -26,6 +31,5 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 }
 
 export default async function Page(props: Props): Promise<ReactNode> {
-  const query = await props.searchParams;
-  return <ReportPage initial={viewOf(await load(props), (name) => query[name])} />;
+  return <ReportPage initial={await load(props)} />;
 }

@@ -1,7 +1,7 @@
+import { focusIn } from "@/lib/runs/views";
 import { route } from "@/lib/server/route";
 import { sharedJson } from "@/lib/server/shared-json";
-import { viewOf } from "@/lib/server/view";
 
 export const GET = route<{ id: string }>(async ({ runtime, params, request, query }) =>
-  sharedJson(request, viewOf(await runtime.reports.get(params.id), query)),
+  sharedJson(request, await runtime.reports.view(params.id, focusIn(query))),
 );

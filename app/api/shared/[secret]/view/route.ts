@@ -1,7 +1,7 @@
+import { focusIn, viewOf } from "@/lib/runs/views";
 import { route } from "@/lib/server/route";
 import { sharedJson } from "@/lib/server/shared-json";
-import { viewOf } from "@/lib/server/view";
 
 export const GET = route<{ secret: string }>(async ({ runtime, params, request, query }) =>
-  sharedJson(request, viewOf((await runtime.shares.open(params.secret)).report, query)),
+  sharedJson(request, viewOf((await runtime.shares.open(params.secret)).report, focusIn(query))),
 );
