@@ -1,5 +1,4 @@
 import { faultsIn } from "../support/faults";
-import { lab } from "../support/lab";
 import { verdict } from "../support/pages";
 import { expect, test } from "../support/product";
 import { outage, watching } from "../support/watches";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { faultsIn } from "../support/faults";
-import { apply, kubectl, lab } from "../support/lab";
+import { apply, kubectl } from "../support/lab";
 import { expect, test } from "../support/product";
 import { outage, watching } from "../support/watches";
 

@@ -49,7 +49,9 @@ export async function expectInstallWorks(source, { product, page }) {
   const plugin = await exec(join(TOOLS, "bin/kubectl"), ["dnstriage", "--help"], {
     env: { PATH: `${cwd}/node_modules/.bin:${process.env.PATH}` },
   });
-  expect(plugin.stdout).toMatch(/^Usage: kubectl dnstriage.*Examples:\n  kubectl dnstriage serve/s);
+  expect(plugin.stdout).toMatch(
+    /^Usage: kubectl dnstriage.*Examples:\n {2}kubectl dnstriage serve/s,
+  );
 
   product.command = [join(cwd, "node_modules/.bin/dnstriage")];
   await page.goto((await product.serve()).url);

@@ -82,10 +82,12 @@ test("a plugin runs again when its credential expires or is rejected, and not be
   const calls = JSON.stringify(file(""));
   const script = `fs.appendFileSync(${calls}, "x"); const token = fs.readFileSync(${calls}, "utf8");
     console.log(JSON.stringify({ status: { token, expirationTimestamp: token === "x" ? new Date(Date.now() + 600_000) : null } }))`;
-  let revoked;
+  const revoked = [];
   const api = await apiOf(
     ({ headers: { authorization } }, response) =>
-      authorization === revoked ? response.writeHead(401).end() : page(response, [authorization]),
+      revoked.includes(authorization)
+        ? response.writeHead(401).end()
+        : page(response, [authorization]),
     plugin(script),
   );
   const after = async (minutes) => (
@@ -98,7 +100,7 @@ test("a plugin runs again when its credential expires or is rejected, and not be
     "Bearer xx",
     "Bearer xx",
   ]);
-  revoked = "Bearer xx";
+  revoked.push("Bearer xx");
   expect(await Promise.all([after(0), after(0)])).toEqual(["Bearer xxx", "Bearer xxx"]);
 });
 
