@@ -13,13 +13,13 @@ export function Examples(): ReactNode {
             <Link
               href={`/examples/${id}`}
               prefetch={false}
-              className="card flex items-center justify-between gap-3 p-4 hover:border-muted"
+              className="card flex items-start justify-between gap-3 p-4 hover:border-muted"
             >
               <span>
                 <span className="block font-medium">{title}</span>
                 <span className="text-sm text-muted">{text}</span>
               </span>
-              <ArrowRight aria-hidden className="size-4 shrink-0 text-muted" />
+              <ArrowRight aria-hidden className="mt-1 size-4 shrink-0 text-muted" />
             </Link>
           </li>
         ))}

@@ -2,6 +2,7 @@ import type { ComponentProps, ReactNode } from "react";
 import type { Column } from "@/lib/matrix/columns";
 import type { Row } from "@/lib/matrix/matrix";
 import type { Square } from "@/lib/matrix/square";
+import { isAddress } from "@/lib/model/address";
 import { duration } from "@/lib/model/words";
 import { State } from "../ui/state";
 import { SquareButton } from "./square-button";
@@ -34,6 +35,8 @@ interface Props extends ComponentProps<"tr"> {
 
 export function MatrixRow({ row, like, columns, children, ...rest }: Props): ReactNode {
   const { node } = row;
+  // The domain of a cloud's node names is the same in every row.
+  const [host = ""] = isAddress(node.name) ? [node.name] : node.name.split(".");
   const borrowed = like !== undefined && row.squares.size === 0;
   const { squares } = borrowed ? like : row;
   return (
@@ -42,10 +45,11 @@ export function MatrixRow({ row, like, columns, children, ...rest }: Props): Rea
         scope="row"
         className="sticky left-0 z-10 bg-card pr-3 pl-4 text-left text-sm font-medium"
       >
-        <span
-          className={`block w-max max-w-28 wrap-anywhere max-sm:text-xs sm:max-w-56 ${like ? "font-normal" : ""}`}
-        >
-          {node.name}
+        <span title={node.name} className="block w-max max-w-32 max-sm:text-xs sm:max-w-56">
+          <span className={`wrap-anywhere ${like ? "font-normal" : ""}`}>{host}</span>
+          <span className="block truncate text-2xs font-normal text-muted">
+            {node.name.slice(host.length)}
+          </span>
         </span>
         <span className="block text-xs font-normal whitespace-nowrap text-muted">
           {!borrowed && remarkOn(row)}

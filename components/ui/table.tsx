@@ -20,7 +20,7 @@ interface Props<Row> {
 export function Table<Row>({ label, columns, rows, empty, refersTo }: Props<Row>): ReactNode {
   if (rows.length === 0) return <p className="px-4 py-6 text-sm text-muted">{empty}</p>;
   return (
-    <div role="group" aria-label={label} tabIndex={0} className="overflow-x-auto">
+    <div role="group" aria-label={label} tabIndex={0} className="max-h-[40rem] overflow-auto">
       <table aria-label={label} className="w-full min-w-xl text-left text-sm">
         <thead className="text-xs text-muted">
           <tr>

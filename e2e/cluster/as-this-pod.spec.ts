@@ -12,11 +12,7 @@ const policy = (name, spec) => ({
 });
 const inside = (report) => report.lookups.filter(({ by }) => by === "pod");
 
-test("a probe gets the pod's node and resolver settings, and none of its labels", async ({
-  product,
-  create,
-  page,
-}) => {
+test("a probe gets the pod's node and resolver settings", async ({ product, create, page }) => {
   await create(
     appPod("web", "alpine:3.22", { dnsConfig: { options: [{ name: "ndots", value: "1" }] } }),
   );
