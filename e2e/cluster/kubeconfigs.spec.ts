@@ -68,6 +68,19 @@ test("kubeconfigs as people have them give the same user, groups and namespace a
     "a relative CA": [[config()]],
     "JSON with a BOM": [[`\uFEFF${JSON.stringify(config())}`]],
     "CRLF with a BOM": [[`\uFEFF${stringify(config()).replaceAll("\n", "\r\n")}`]],
+    "YAML 1.1, a repeated key and a second document": [
+      [
+        `current-context: old\n${stringify(config(undefined, { "insecure-skip-tls-verify": "no" }))}---\n`,
+      ],
+    ],
+    "an unfinished user that is not in use": [
+      [
+        {
+          ...config(),
+          users: [...users, { name: "old", user: { exec: { env: [{ name: "A" }] } } }],
+        },
+      ],
+    ],
     "several files": [
       [
         "",

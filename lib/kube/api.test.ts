@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { delimiter } from "node:path";
 import { pipeline } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -23,6 +25,17 @@ test("a list is paged, waits out a 429, and keeps to one connection", async () =
 test("a body that never ends meets the deadline", async () => {
   const api = await apiOf((_request, response) => response.write("partial"));
   await expect(api.text(NODES, {}, { timeoutMs: 100, length: 1000 })).rejects.toMatchObject({
+    code: "api_timeout",
+  });
+});
+
+test("a proxy that never opens its tunnel meets the deadline", async () => {
+  const proxy = createServer((socket) => socket.unref()).unref();
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const config = JSON.parse(kubeconfig("a", "https://api.invalid"));
+  config.clusters[0].cluster["proxy-url"] = `http://127.0.0.1:${proxy.address().port}`;
+  const api = new Api(selectContext(loadKubeconfig(file(JSON.stringify(config)))));
+  await expect(api.text(NODES, {}, { timeoutMs: 100, length: 1 })).rejects.toMatchObject({
     code: "api_timeout",
   });
 });
@@ -117,9 +130,16 @@ test("plugins of two contexts take turns", async () => {
 test("neither a plugin's bad output nor a broken kubeconfig is quoted", async () => {
   const api = await apiOf(() => {}, plugin('console.log("s3cr3t")'));
   await expect(api.list(NODES, z.string())).rejects.toThrow(/^(?!.*s3cr3t).*other than JSON/s);
-  expect(() => loadKubeconfig(file("users:\n- token: s3cr3t\n  : ["))).toThrow(
-    /^(?!.*s3cr3t).*cannot be read/s,
-  );
+  const { exec } = plugin("console.error(process.env.MY_KEY); process.exit(1)");
+  const tracing = await apiOf(() => {}, {
+    exec: { ...exec, env: [{ name: "MY_KEY", value: "s3cr3t" }] },
+  });
+  await expect(tracing.list(NODES, z.string())).rejects.toThrow(/failed \(1\). \[redacted]$/);
+  for (const token of ["s3cr3t\n  : [", ">s3cr3t", "*s3cr3t"]) {
+    expect(() => loadKubeconfig(file(`users:\n- token: ${token}`))).toThrow(
+      /^(?!.*s3cr3t).*cannot be read/s,
+    );
+  }
 });
 
 test("of several kubeconfigs the first wins, and a missing one is passed over", () => {

@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import type { Cluster } from "@kubernetes/client-node";
 import pLimit from "p-limit";
 import { z } from "zod";
+import { HIDDEN } from "@/lib/model/redact";
 import type { Exec } from "./kubeconfig-file";
 
 /** Time for a person to finish signing in, where the plugin opens a browser. */
@@ -39,6 +40,13 @@ function clusterInfo({
   };
 }
 
+/** A wrapper script may trace its commands, and with them what the kubeconfig gave it. */
+function withoutSecrets(stderr: string, env: Exec["env"]): string {
+  return env
+    .filter(({ name, value }) => value && /secret|token|pass|key/i.test(name))
+    .reduce((text, { value }) => text.replaceAll(value, HIDDEN), stderr);
+}
+
 async function outputOf(
   { apiVersion, command, args, env, provideClusterInfo, installHint }: Exec,
   cluster: Cluster,
@@ -49,6 +57,7 @@ async function outputOf(
   };
   const running = promisify(execFile)(command, args, {
     timeout: TIMEOUT_MS,
+    killSignal: "SIGKILL",
     env: {
       ...process.env,
       ...Object.fromEntries(env.map(({ name, value }) => [name, value])),
@@ -62,7 +71,7 @@ async function outputOf(
       if (error.code === "ENOENT")
         throw new Error(`the plugin ${command} is not installed. ${installHint ?? ""}`);
       throw new Error(
-        `the plugin ${command} ${error.killed ? "did not finish" : `failed (${error.code})`}. ${error.stderr ?? ""}`,
+        `the plugin ${command} ${error.killed ? "did not finish" : `failed (${error.code})`}. ${withoutSecrets(error.stderr ?? "", env)}`,
       );
     },
   );

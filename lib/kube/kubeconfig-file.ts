@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import type { Cluster, Context, User } from "@kubernetes/client-node";
-import { parse } from "yaml";
+import { parseAllDocuments, YAMLError } from "yaml";
 import { z } from "zod";
 import { messageOf, Problem } from "@/lib/model/problem";
 import { listOrNone, optionalText } from "./objects/meta";
@@ -10,13 +10,17 @@ import { listOrNone, optionalText } from "./objects/meta";
 
 /** YAML reads a name such as 2024 as a number. */
 const Name = z.coerce.string();
+/** kubectl reads YAML 1.1, where `yes` and `off` are booleans. */
+const Flag = z.union([z.boolean(), z.stringbool()]).nullish();
 
 const Exec = z.object({
-  apiVersion: z.string(),
-  command: z.string(),
+  apiVersion: z.string().default(""),
+  command: z.string().default(""),
   args: listOrNone(Name),
-  env: listOrNone(z.object({ name: z.string(), value: Name })),
-  provideClusterInfo: z.boolean().nullish(),
+  env: listOrNone(
+    z.object({ name: z.string(), value: z.preprocess((value) => value ?? "", Name) }),
+  ),
+  provideClusterInfo: Flag,
   installHint: optionalText,
 });
 export type Exec = z.infer<typeof Exec>;
@@ -32,7 +36,7 @@ const ClusterEntry = z.object({
   server: optionalText,
   "certificate-authority": optionalText,
   "certificate-authority-data": optionalText,
-  "insecure-skip-tls-verify": z.boolean().nullish(),
+  "insecure-skip-tls-verify": Flag,
   "tls-server-name": optionalText,
   "proxy-url": optionalText,
 });
@@ -73,18 +77,25 @@ export interface KubeconfigFile {
   currentContext: string;
 }
 
+/** A YAML error quotes the text at fault, which may be a token, so only its place is told. */
+function reasonFor(error: unknown): string {
+  if (error instanceof z.ZodError)
+    return `${error.issues[0]?.path.join(".")} ${error.issues[0]?.message}`.trim();
+  if (error instanceof YAMLError) return `its YAML is wrong at line ${error.linePos?.[0].line}.`;
+  return (error as NodeJS.ErrnoException).syscall ? messageOf(error) : "its YAML is wrong.";
+}
+
+/** As in kubectl, only the first document counts, and the last of two equal keys. */
 function parsed(file: string): z.infer<typeof File> {
   try {
-    return File.parse(parse(readFileSync(file, "utf8"), { logLevel: "error", merge: true }) ?? {});
+    const options = { logLevel: "error", merge: true, uniqueKeys: false } as const;
+    const [document] = parseAllDocuments(readFileSync(file, "utf8"), options);
+    if (document?.errors[0]) throw document.errors[0];
+    return File.parse(document?.toJS() ?? {});
   } catch (error) {
-    // A YAML error goes on to quote the lines around it, which may hold a token.
-    const reason =
-      error instanceof z.ZodError
-        ? `${error.issues[0]?.path.join(".")} ${error.issues[0]?.message}`.trim()
-        : messageOf(error).split("\n")[0];
     throw new Problem(
       "bad_kubeconfig",
-      `The kubeconfig ${file} cannot be read: ${reason}`,
+      `The kubeconfig ${file} cannot be read: ${reasonFor(error)}`,
       "Check it with `kubectl config view`.",
     );
   }
@@ -105,7 +116,7 @@ export function readKubeconfigFile(file: string): KubeconfigFile {
       caData: cluster?.["certificate-authority-data"],
       // The library allows plain HTTP, as to `kubectl proxy`, only with this.
       skipTLSVerify: Boolean(
-        cluster?.["insecure-skip-tls-verify"] ?? cluster?.server?.startsWith("http:"),
+        cluster?.["insecure-skip-tls-verify"] || cluster?.server?.startsWith("http:"),
       ),
       tlsServerName: cluster?.["tls-server-name"],
       proxyUrl: cluster?.["proxy-url"],

@@ -92,12 +92,19 @@ export class Transport {
     });
     let response: IncomingMessage | undefined;
     const late = noAnswer(url.origin, timeoutMs);
-    const deadline = setTimeout(() => (response ?? request).destroy(late), timeoutMs);
+    // A request that still waits for a proxy's tunnel reports nothing when it is destroyed.
+    const expiry = new AbortController();
+    const deadline = setTimeout(() => {
+      (response ?? request).destroy(late);
+      expiry.abort();
+    }, timeoutMs);
+    // Once nobody waits on the request, an unheard error would end the process.
+    request.on("error", () => {});
     try {
       request.end(JSON.stringify(call.body));
-      [response] = (await once(request, "response")) as [IncomingMessage];
-      // From here on the response reports errors, and an unheard one would end the process.
-      request.on("error", () => {});
+      [response] = (await once(request, "response", { signal: expiry.signal })) as [
+        IncomingMessage,
+      ];
       this.readClock(response);
       const body =
         response.headers["content-encoding"] === "gzip"
@@ -105,6 +112,7 @@ export class Transport {
           : response;
       return await read(response, body.setEncoding("utf8"));
     } catch (error) {
+      if (expiry.signal.aborted) throw late;
       if (isProblem(error)) throw error;
       // A kept-alive connection may have been closed while it was idle.
       if (!response && request.reusedSocket && method !== "POST" && isReset(error))

@@ -28,6 +28,8 @@ test.each([
   "Authorization: Bearer s3cr3t-s3cr3t",
   "GET /x?token=s3cr3t&a=1",
   '{"password": "s3cr3t"}',
+  "+ login --client-secret s3cr3t --quiet",
+  "refresh_token: s3cr3t",
   "jwt eyJhbGciOiJSUz.s3cr3t.abc",
 ])("a log line's credential is hidden: %s", (text) => expect(redact(text)).not.toContain("s3cr3t"));
 

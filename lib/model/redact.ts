@@ -1,4 +1,4 @@
-const HIDDEN = "[redacted]";
+export const HIDDEN = "[redacted]";
 
 const IN_TEXT: [RegExp, string][] = [
   [/(:\/\/)[^\s/@]{1,512}@/g, `$1${HIDDEN}@`],
@@ -9,6 +9,8 @@ const IN_TEXT: [RegExp, string][] = [
     /((?:password|passwd|secret|token|api[_-]?key)\w{0,20}"?(?:=|":\s*)"?)[^\s"&,;]+/gi,
     `$1${HIDDEN}`,
   ],
+  [/(\s--[\w-]{0,30}(?:password|secret|token|api-key) +)[^\s-]\S*/gi, `$1${HIDDEN}`],
+  [/\b((?:access|refresh|id|client)[_-](?:token|secret): +)\S+/gi, `$1${HIDDEN}`],
 ];
 
 /** Hides credentials of well-known shapes in a log line, an event or an error. */
