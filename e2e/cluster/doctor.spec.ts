@@ -28,6 +28,9 @@ test("the Role that the doctor prints is all that a run needs", async ({ product
   try {
     await expect.poll(async () => notPassing(await server.get("/api/doctor"))).toEqual([]);
     expect(await probePods()).toEqual([]);
+    expect((await product.cli(["cleanup"], env)).stdout).toContain(
+      "Only namespace default was searched",
+    );
     const { report } = await product.run(["--node", "node3"], env);
     expectHealthy(report);
     expect([report.snapshot.gaps, report.nodes[0].probe.via]).toEqual([[], "attach"]);

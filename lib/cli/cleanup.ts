@@ -3,7 +3,7 @@ import { withRuntime, type Flags } from "./options";
 import { plain, print } from "./terminal";
 
 export async function cleanup(flags: Flags): Promise<number> {
-  const { deleted, live, failed } = await withRuntime(flags, (runtime) =>
+  const { deleted, live, failed, onlyIn } = await withRuntime(flags, (runtime) =>
     runtime.cleanUp(Boolean(flags.force)),
   );
   const lines = [
@@ -15,6 +15,11 @@ export async function cleanup(flags: Flags): Promise<number> {
         ]
       : []),
   ];
-  await print(`${plain(lines.join("\n")) || "No probe is left over."}\n`);
+  if (lines.length === 0) lines.push("No probe is left over.");
+  if (onlyIn)
+    lines.push(
+      `Only namespace ${onlyIn} was searched, since you may not list pods in all. --namespace picks another.`,
+    );
+  await print(`${plain(lines.join("\n"))}\n`);
   return failed.length > 0 ? 1 : 0;
 }

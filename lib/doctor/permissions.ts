@@ -4,7 +4,7 @@ import type { Api } from "@/lib/kube/api";
 import { groupOf, permissionFor, type Resource } from "@/lib/kube/resource";
 import { mayI } from "@/lib/kube/reviews";
 import type { SetupCheck } from "@/lib/model/checkup";
-import { groupBy } from "@/lib/model/lists";
+import { groupBy, unique } from "@/lib/model/lists";
 
 export interface Permission extends Resource {
   verbs: string[];
@@ -14,7 +14,7 @@ export interface Permission extends Resource {
   essential?: true;
 }
 
-/** The same as deploy/rbac.yaml grants. */
+/** deploy/rbac.yaml grants all of these. */
 export function permissionsNeeded(dns: string, probes: string): Permission[] {
   const [list, get] = [["list"], ["get"]];
   return [
@@ -36,12 +36,20 @@ export function permissionsNeeded(dns: string, probes: string): Permission[] {
     },
     { resource: "daemonsets", verbs: list, without: "A node cache or CNI may be missed." },
     { resource: "events", verbs: list, without: "No events are shown." },
-    { resource: "networkpolicies", verbs: list, without: "A policy cannot be named as the cause." },
-    {
-      resource: "namespaces",
-      verbs: get,
-      without: "Policies that select namespaces cannot be judged.",
-    },
+    ...unique([dns, probes]).flatMap((namespace): Permission[] => [
+      {
+        resource: "networkpolicies",
+        namespace,
+        verbs: list,
+        without: "A policy cannot be named as the cause.",
+      },
+      {
+        resource: "namespaces",
+        namespace,
+        verbs: get,
+        without: "Policies that select namespaces cannot be judged.",
+      },
+    ]),
     {
       resource: "servicecidrs",
       verbs: list,

@@ -66,15 +66,14 @@ export class Runtime {
     }
   }
 
-  /** Removes leftover probes from every namespace that may be seen. */
-  async cleanUp(force: boolean): Promise<Swept> {
+  /** Removes leftover probes from every namespace or, for a user who may not list all pods, from `onlyIn`. */
+  async cleanUp(force: boolean): Promise<Swept & { onlyIn?: string }> {
     const connection = this.contexts.connection();
     const { namespace } = (await this.contexts.settings(connection)).effective;
-    return sweep(connection.api, undefined, force).catch((error: unknown) =>
-      isProblem(error, "api_forbidden")
-        ? sweep(connection.api, namespace, force)
-        : Promise.reject(error),
-    );
+    return sweep(connection.api, undefined, force).catch(async (error: unknown) => {
+      if (!isProblem(error, "api_forbidden")) throw error;
+      return { ...(await sweep(connection.api, namespace, force)), onlyIn: namespace };
+    });
   }
 
   pods(context: string | undefined, namespace: string): Promise<string[]> {
