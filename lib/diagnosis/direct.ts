@@ -124,7 +124,11 @@ export function isSlow(facts: Facts, { node, latencyMs }: Cell, limitMs: number)
   return median > 10 * (control?.latencyMs?.median ?? Infinity);
 }
 
-/** Replicas that answer nobody, although the network reaches the nodes that they run on. */
+export function exitedDuringRun({ run }: Facts, { name }: Pod): boolean {
+  return run.restarted?.includes(name) ?? false;
+}
+
+/** Replicas that answer nobody, although the network reaches their nodes, or that were down for part of the run. */
 export function muteReplicas(facts: Facts): Pod[] {
   return facts.once(readMuteReplicas);
 }
@@ -133,6 +137,7 @@ function readMuteReplicas(facts: Facts): Pod[] {
   const columns = groupBy(directRoutes(facts), ({ target }) => target.pod);
   return facts.serving.filter((pod) => {
     const routes = columns.get(pod.name) ?? [];
+    if (routes.some(isBlocked) && exitedDuringRun(facts, pod)) return true;
     if (routes.length === 0 || !routes.every(isBlocked)) return false;
     // A probe beside the replica, on the same port, is the control.
     const controls = peerCells(facts, routes, "dns");

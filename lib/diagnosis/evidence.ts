@@ -113,7 +113,6 @@ export function who({ probed }: Facts, nodes: string[]): string {
   const some = nodes.length.toLocaleString("en");
   if (nodes.length > 1 && nodes.length === probed.length) return `all ${some} tested nodes`;
   return nodes.length <= 3 ? listOf(nodes) : `${some} of ${count(probed.length, "node")}`;
-  return nodes.length <= 3 ? listOf(nodes) : `${nodes.length} of ${probed.length} nodes`;
 }
 
 /** "the DNS pod on node2", "2 of 5 DNS pods" or "every DNS pod". */

@@ -6,7 +6,7 @@ import { isLive, isServing } from "@/lib/model/pods";
 import type { NodeResult, Report } from "@/lib/model/report";
 import type { Pod, Snapshot } from "@/lib/model/snapshot";
 import { secondsBetween } from "@/lib/model/words";
-import { isBad, isOk, isPathCell } from "./health";
+import { healthOf, isBad, isOk, isPathCell, isSilent } from "./health";
 
 export type Observations = Pick<
   Report,
@@ -21,7 +21,7 @@ export type Observations = Pick<
   | "sighting"
   | "timeline"
 > &
-  Partial<Pick<Report, "request">>;
+  Partial<Pick<Report, "request" | "restarted">>;
 
 /** One node's way to one server, over both protocols. */
 export interface Route {
@@ -33,6 +33,11 @@ export interface Route {
 
 /** Outside names get few samples in each cell, so they are judged by their total. */
 const OUTSIDE_FAILURES = 3;
+
+/** Among the many thousands of a large run, a few are lost by chance. */
+function failBeyondChance(cells: Cell[]): boolean {
+  return sum(cells, failedIn) >= Math.max(OUTSIDE_FAILURES, sum(cells, ({ sent }) => sent) / 100);
+}
 
 /** A run's observations, arranged for the questions that causes ask of them. */
 export class Facts {
@@ -51,6 +56,8 @@ export class Facts {
   readonly ownAddresses: string[];
   /** Pods get uncached cluster names although no DNS pod serves, so the Service is on nobody's way. */
   readonly managedElsewhere: boolean;
+  /** Some replicas in service, and not all, fail every other node that asks them, or did for a while. */
+  private readonly hasLostReplica: boolean;
   private readonly byKind: Map<Target["kind"], Route[]>;
   private readonly byNode: Map<string, Route[]>;
   private readonly probedByName: Map<string, NodeResult>;
@@ -96,11 +103,18 @@ export class Facts {
       else this.byNode.set(node, [...own, { node, target, [protocol]: cell }]);
     }
     this.byKind = groupBy([...this.byNode.values()].flat(), ({ target }) => target.kind);
+    const remote = this.routes("dns-pod").filter(({ node, target }) => node !== target.node);
+    const lost = [...groupBy(remote, ({ target }) => target.pod).values()].filter(
+      (routes) => routes.length > 1 && routes.every(({ udp }) => isBad(udp)),
+    );
+    this.hasLostReplica =
+      (lost.length > 0 && lost.length < this.serving.length) || Boolean(run.restarted?.length);
 
     const outside = this.asked("outside-name");
-    // Among the many thousands of a large run, a few are lost by chance.
+    // Replicas get a fixed number of samples, so one bad one would drown in a large run's total.
     const outsideFails =
-      sum(outside, failedIn) >= Math.max(OUTSIDE_FAILURES, sum(outside, ({ sent }) => sent) / 100);
+      failBeyondChance(outside) ||
+      failBeyondChance(outside.filter(({ target }) => target.kind === "dns-pod"));
     this.failures = run.cells.filter((cell) => {
       if (cell.state === "pass" || !this.isInUse(cell)) return false;
       if (isPathCell(cell)) return isBad(cell);
@@ -205,7 +219,17 @@ export class Facts {
   }
 
   private hasCleanPath(cell: Cell): boolean {
-    return isOk(this.routeOf(cell)?.[cell.protocol]);
+    return isOk(this.routeOf(cell)?.[cell.protocol]) && !(isSilent(cell) && this.mayLose(cell));
+  }
+
+  /** Light loss, or one lost replica among many, takes too few queries to show in every test of a path. */
+  private mayLose({ node, target }: Cell): boolean {
+    const direct = this.routes("dns-pod", node).map(({ udp }) => healthOf(udp));
+    if (direct.includes("lossy")) return true;
+    return (
+      target.kind !== "dns-pod" &&
+      (this.hasLostReplica || (direct.includes("dead") && direct.includes("ok")))
+    );
   }
 
   private routeOf({ node, target: { kind, address } }: Cell): Route | undefined {

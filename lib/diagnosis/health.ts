@@ -11,10 +11,18 @@ export function healthOf(cell: Cell | undefined): Health {
   if (!cell || cell.state === "untested") return "unknown";
   if (cell.state === "pass") return "ok";
   if (!cell.resample) return cell.state === "fail" && cell.sent >= 2 ? "dead" : "unknown";
-  if (cell.resample.failed < 2) return "ok";
+  if (cell.resample.failed < 2 || cell.byChance) return "ok";
   return cell.resample.failed === cell.resample.sent && failedIn(cell) > cell.slow
     ? "dead"
     : "lossy";
+}
+
+/** Wilson's 95% interval for a share. */
+export function interval(failed: number, sent: number): [low: number, high: number] {
+  const z2 = 1.96 ** 2;
+  const centre = (failed + z2 / 2) / (sent + z2);
+  const reach = Math.sqrt(z2 * ((failed * (sent - failed)) / sent + z2 / 4)) / (sent + z2);
+  return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
 }
 
 export function isOk(cell: Cell | undefined): boolean {

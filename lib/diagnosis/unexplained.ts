@@ -31,12 +31,15 @@ export function unexplained(facts: Facts, cells: Cell[]): Draft {
       cell.protocol === "udp" &&
       healthOf(cell) === "dead",
   );
+  const located = String(nodesOf(direct)) === String(nodes) ? locate(direct) : nodes;
+  const place =
+    located.length < nodes.length ? `at the DNS pod on ${located[0]}` : `from ${who(facts, nodes)}`;
   return {
     severity: outage ? "critical" : "warning",
     confidence: "possible",
-    title: `Lookups fail from ${who(facts, nodes)}, and no known cause fits`,
+    title: `Lookups fail ${place}, and no known cause fits`,
     summary: `${count(sum(cells, failedIn), "query", "queries")} failed, mostly as ${outcomeWord(mainFailure(cells))}. ${patterns.join(" ")}`,
-    nodes: facts.where(String(nodesOf(direct)) === String(nodes) ? locate(direct) : nodes),
+    nodes: facts.where(located),
     evidence: fromCells(cells, 4),
     confirm: repeatStep(facts, cells),
     fix: [

@@ -44,7 +44,7 @@ function proof(report: Report, facts: Facts): string {
   const from = `from ${report.nodes.filter(({ tested }) => tested).length.toLocaleString("en")} of ${count(total, "node")}`;
   return failed === 0
     ? `No failure in ${queries} ${from}.`
-    : `No lasting failure: ${failed} of ${queries} ${from} failed, and did not recur.`;
+    : `No lasting failure: ${failed} of ${queries} ${from} failed, ${cells.some(({ byChance }) => byChance) ? "scattered over nodes and DNS pods" : "and did not recur"}.`;
 }
 
 function watched({ timeline }: Report): string | undefined {

@@ -1,13 +1,23 @@
 import { groupBy } from "@/lib/model/lists";
 import type { Row } from "./matrix";
+import type { Square } from "./square";
 
 /** With more rows than this, equal ones are shown as one. */
 export const MAX_UNFOLDED = 20;
+const LOSS_BANDS = [0, 20, 50];
+
+/** A share of loss counts only roughly, or no two lossy rows would fold. */
+function mannerOf({ label }: Square): string {
+  return label.replace(/^\d+(?=%)/, (share) =>
+    String(LOSS_BANDS.findLast((low) => Number(share) >= low)),
+  );
+}
 
 /** Rows are equal when the same tests pass and fail in them, and fail the same way. Times may differ. */
 function shapeOf({ node, squares }: Row): string {
   const states = [...squares].map(
-    ([id, square]) => `${id} ${square.state} ${square.state === "fail" ? square.label : ""}`,
+    ([id, square]) =>
+      `${id} ${square.state} ${["fail", "partial"].includes(square.state) ? mannerOf(square) : ""}`,
   );
   return [
     node.phase,

@@ -70,6 +70,8 @@ export const Cell = z.object({
   answers: z.array(z.string()),
   /** The second round, sent after a loss. Its queries are in the totals too. */
   resample: z.object({ sent: z.number(), failed: z.number() }).optional(),
+  /** Its losses are no more than the background of the whole run. */
+  byChance: z.literal(true).optional(),
 });
 export type Cell = z.infer<typeof Cell>;
 

@@ -83,6 +83,8 @@ export const Report = z.object({
   sample: z.string().optional(),
   /** True when DNS pods changed under a failing first pass, so that the tests were run again. */
   retested: z.boolean(),
+  /** DNS pods whose containers restarted while tests were failing. */
+  restarted: z.array(z.string()).optional(),
   nodes: z.array(NodeResult),
   cells: z.array(Cell),
   findings: z.array(Finding),

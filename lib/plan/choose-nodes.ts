@@ -10,7 +10,8 @@ import { count, listOf } from "@/lib/model/words";
 /** A run that names no nodes tests them all up to this many, and a sample of this size above. */
 export const DEFAULT_NODES = 50;
 const MAX_SAMPLE = 200;
-const SAMPLED_HOSTS = 10;
+/** Only a probe on a silent replica's own node tells a hung pod from a broken network. */
+const SAMPLED_HOSTS = 25;
 const MAX_FORWARDERS = 3;
 
 export interface Choice {

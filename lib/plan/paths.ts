@@ -86,8 +86,8 @@ function cacheTargets({ snapshot: { dns, nodeCache } }: Scope, node: string): Ta
   }));
 }
 
-function replicaTargets(scope: Scope, node: string): Target[] {
-  return replicasFor(scope, node).flatMap((pod) =>
+function replicaTargets(scope: Scope, pods: Pod[]): Target[] {
+  return pods.flatMap((pod) =>
     pod.addresses.map((address) => ({
       kind: "dns-pod" as const,
       address,
@@ -98,18 +98,19 @@ function replicaTargets(scope: Scope, node: string): Target[] {
   );
 }
 
+function ofOwnFamily({ addresses }: Vantage, targets: Target[]): Target[] {
+  const families = addresses.map(familyOf);
+  return targets.filter(({ address = "" }) => families.includes(familyOf(address)));
+}
+
 /** Every server between a pod on this node and cluster DNS. */
 export function serversFor(scope: Scope, vantage: Vantage): Target[] {
-  const families = vantage.addresses.map(familyOf);
   const others = [
     ...serviceTargets(scope, vantage),
     ...cacheTargets(scope, vantage.node),
-    ...replicaTargets(scope, vantage.node),
+    ...replicaTargets(scope, replicasFor(scope, vantage.node)),
   ];
-  return [
-    ...nameserversOf(vantage),
-    ...others.filter(({ address = "" }) => families.includes(familyOf(address))),
-  ];
+  return [...nameserversOf(vantage), ...ofOwnFamily(vantage, others)];
 }
 
 /** A server that the pod chose in place of cluster DNS need not know cluster names. */
@@ -121,13 +122,10 @@ export function isForeign(
   return ownResolver === true && kind === "nameserver" && !ours.includes(address);
 }
 
-/** Tests of the way to each server, with names that need no upstream. */
-export function planPaths(scope: Scope, vantage: Vantage): Check[] {
+function waysTo(scope: Scope, vantage: Vantage, targets: Target[]): Check[] {
   const { node } = vantage;
-  const domain = domainFor(scope, vantage);
-  const { question, expected } = apiServiceQuestion(vantage, domain);
-
-  const paths = serversFor(scope, vantage).flatMap((target) => {
+  const { question, expected } = apiServiceQuestion(vantage, domainFor(scope, vantage));
+  return targets.flatMap((target) => {
     const asked = isForeign(scope, target)
       ? {
           node,
@@ -141,6 +139,17 @@ export function planPaths(scope: Scope, vantage: Vantage): Check[] {
       checkOf({ ...asked, samples: TCP_SAMPLES, protocol: "tcp" }),
     ];
   });
+}
+
+export function planReplicas(scope: Scope, vantage: Vantage, pods: Pod[]): Check[] {
+  return waysTo(scope, vantage, ofOwnFamily(vantage, replicaTargets(scope, pods)));
+}
+
+/** Tests of the way to each server, with names that need no upstream. */
+export function planPaths(scope: Scope, vantage: Vantage): Check[] {
+  const { node } = vantage;
+  const domain = domainFor(scope, vantage);
+  const { question, expected } = apiServiceQuestion(vantage, domain);
   const asPodsAsk = nameserversOf(vantage)
     .slice(0, 1)
     .filter((target) => !isForeign(scope, target))
@@ -164,7 +173,7 @@ export function planPaths(scope: Scope, vantage: Vantage): Check[] {
         samples: 2 * TWICE,
       }),
     ]);
-  return [...paths, ...asPodsAsk];
+  return [...waysTo(scope, vantage, serversFor(scope, vantage)), ...asPodsAsk];
 }
 
 /** The size of the second round. A hundred more queries find 5% loss 19 times in 20; a dead path needs few. */

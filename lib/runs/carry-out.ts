@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withDetails } from "@/lib/cluster/details";
 import { withoutProbeOnlyFailures } from "@/lib/diagnosis/stand-in";
-import { isFailing, type Cell } from "@/lib/model/cell";
+import { isFailing } from "@/lib/model/cell";
 import { Commands } from "@/lib/model/commands";
 import { effectiveDnsPolicy } from "@/lib/model/investigation";
 import { defined, groupBy, unique } from "@/lib/model/lists";
-import { isServing } from "@/lib/model/pods";
 import type { Resolver } from "@/lib/model/resolver";
 import type { Settings } from "@/lib/model/settings";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
@@ -13,10 +12,10 @@ import { planByHand } from "@/lib/plan/by-hand";
 import type { Scope } from "@/lib/plan/check";
 import { forwardingNodes, needsHostResolver } from "@/lib/plan/choose-nodes";
 import { resolverInMetrics } from "@/lib/plan/upstreams";
-import { untested } from "./cells";
 import type { Connection } from "./connection";
 import type { LiveReport } from "./live-report";
 import { testInside, testLibraries } from "./lookups";
+import { lostSight, replicasChanged, restartedBetween, voidFailures } from "./meanwhile";
 import type { RunProbes } from "./run-probes";
 import { testCluster } from "./test-cluster";
 import { watch } from "./watch";
@@ -74,26 +73,6 @@ async function hostResolverOf(
   return hostResolver;
 }
 
-function replicasIn({ dns }: Snapshot): string[] {
-  return dns.pods.filter(isServing).map((pod) => `${pod.name} ${pod.addresses[0]}`);
-}
-
-/** Why a failure says nothing, because what it tested changed while the tests ran. */
-function voidCells(before: Snapshot, after: Snapshot): (cell: Cell) => string | undefined {
-  const serving = ({ dns }: Snapshot): Set<string> =>
-    new Set(dns.pods.filter(isServing).map(({ name }) => name));
-  const [was, is] = [serving(before), serving(after)];
-  const sameNewest =
-    JSON.stringify(before.services.newest) === JSON.stringify(after.services.newest);
-  return ({ target: { kind, pod = "" }, question }) => {
-    if (kind === "dns-pod" && !was.has(pod) && is.has(pod))
-      return "The pod became Ready only during the run.";
-    return question.purpose === "newest-service" && !sameNewest
-      ? "Services changed during the run."
-      : undefined;
-  };
-}
-
 /** Runs the tests, and leaves their cells and the Snapshot that explains them in the live report. */
 export async function carryOut(job: Job): Promise<void> {
   const { connection, settings, probes, live, signal } = job;
@@ -136,21 +115,23 @@ export async function carryOut(job: Job): Promise<void> {
 
     // Read again, so that the report holds the cluster and the log lines that go with the failures.
     const before = snapshot;
-    snapshot = await connection.read(settings, request.names, "afresh").catch(() => before);
-    // Many waves take long enough for pods to change every time. Cells of pods that are gone count for nothing.
+    snapshot = await connection.read(settings, request.names, "afresh").then(
+      (after) => (lostSight(before, after) ? before : after),
+      () => before,
+    );
+    // Many waves take long enough for pods to change every time.
     const mayRepeat = pass === 1 && nodes.length <= job.waveSize;
-    if (mayRepeat && String(replicasIn(before)) !== String(replicasIn(snapshot))) {
+    if (mayRepeat && replicasChanged(before, snapshot)) {
       live.clearPass();
       live.set({ snapshot, retested: true });
       continue;
     }
-    const whyVoid = voidCells(before, snapshot);
-    for (const cell of failing) {
-      const reason = whyVoid(cell);
-      if (reason) live.setCell(untested(cell, reason));
-    }
+    voidFailures(live, before, snapshot);
     const suspects = unique(failing.map((cell) => cell.node));
-    live.set({ snapshot: await withDetails(api, snapshot, suspects).catch(() => early) });
+    live.set({
+      restarted: restartedBetween(before, snapshot),
+      snapshot: await withDetails(api, snapshot, suspects).catch(() => early),
+    });
     break;
   }
 

@@ -1,3 +1,4 @@
+import { withBackgroundLoss } from "@/lib/diagnosis/background-loss";
 import { diagnose } from "@/lib/diagnosis/diagnose";
 import { Facts } from "@/lib/diagnosis/facts";
 import { withoutProbeOnlyFailures } from "@/lib/diagnosis/stand-in";
@@ -16,7 +17,7 @@ export const UNFINISHED: Record<Ending, string> = {
 /** Turns a running report into its final form, with whatever was gathered. */
 export function conclude(running: Report, status: Ending, finishedAt: string): Report {
   const reason = UNFINISHED[status];
-  const ended = withoutProbeOnlyFailures({
+  const gathered = withoutProbeOnlyFailures({
     ...running,
     status,
     finishedAt,
@@ -28,6 +29,7 @@ export function conclude(running: Report, status: Ending, finishedAt: string): R
       // Any fixed order will do. It keeps findings from depending on which reply came first.
       .sort((a, b) => (a.id < b.id ? -1 : 1)),
   });
+  const ended = withBackgroundLoss(gathered);
   const facts = new Facts(ended);
   const findings = diagnose(ended, facts);
   return { ...ended, findings, ...verdictOf({ ...ended, findings }, facts) };

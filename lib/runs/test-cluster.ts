@@ -11,6 +11,7 @@ import { wavesOf } from "@/lib/plan/waves";
 import { Asker, type Pass } from "./asker";
 import { untested } from "./cells";
 import type { RunProbes, Started } from "./run-probes";
+import { Suspects } from "./suspects";
 import { NameTests } from "./test-names";
 import { PathTests } from "./test-paths";
 import { testTypedName } from "./test-typed-name";
@@ -66,7 +67,7 @@ async function testUpstreams(asker: Asker, node: string, sources: Sources): Prom
 }
 
 /** A few bad outside lookups may be chance. Only the total across nodes can tell. */
-async function confirmOutsideNames({ live }: Pass, tested: Tested[]): Promise<void> {
+async function confirmOutsideNames({ live, scope }: Pass, tested: Tested[]): Promise<void> {
   const asked = await Promise.all(
     live.report.cells
       .filter(
@@ -78,8 +79,13 @@ async function confirmOutsideNames({ live }: Pass, tested: Tested[]): Promise<vo
       }),
   );
   const failed = sum(defined(asked), ({ cell }) => failedIn(cell));
-  if (failed === 0 || failed >= CONVINCING_FAILURES) return;
-  await Promise.all(defined(asked).map(({ cell, asker }) => asker.resample(cell, 2 * cell.sent)));
+  if (failed === 0) return;
+  // Later waves add so many samples that the total convinces no more, so each failure must then stand by itself.
+  const hasLater = wavesOf(scope).later.length > 0;
+  const again = defined(asked).filter(
+    ({ cell }) => failed < CONVINCING_FAILURES || (hasLater && isFailing(cell)),
+  );
+  await Promise.all(again.map(({ cell, asker }) => asker.resample(cell, 2 * cell.sent)));
 }
 
 /** One pass of every test. Each node goes at its own pace, from the moment that its probe is up. */
@@ -89,6 +95,7 @@ export async function testCluster(
   sources: Sources,
 ): Promise<void> {
   const { scope, live } = pass;
+  const suspects = new Suspects(scope);
   let onceTaken = false;
 
   const testNode = async (node: string): Promise<Tested | undefined> => {
@@ -96,7 +103,7 @@ export async function testCluster(
     if (!started) return undefined;
     live.setNode(node, { phase: "testing" });
     const asker = new Asker(pass, started.probe);
-    const paths = new PathTests(asker, started.vantage);
+    const paths = new PathTests(asker, started.vantage, suspects);
     const names = new NameTests(asker, started.vantage, paths);
 
     const tests = {

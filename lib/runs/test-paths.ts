@@ -1,11 +1,15 @@
+import pLimit from "p-limit";
 import { isFailing, type Cell, type Check } from "@/lib/model/cell";
 import { isServing } from "@/lib/model/pods";
 import { serverId, type Vantage } from "@/lib/plan/check";
 import { planPaths, resampleSize } from "@/lib/plan/paths";
 import type { Asker } from "./asker";
+import type { Suspects } from "./suspects";
 
 /** kube-proxy may lag a change of endpoints by about a second. The second round comes after that. */
 const BETWEEN_ROUNDS_MS = 2000;
+/** As many as a row of the first wave asks at once, which a probe has the memory for. */
+const FURTHER_AT_ONCE = 24;
 
 type Way = Pick<Check, "target" | "protocol">;
 
@@ -22,7 +26,8 @@ export class PathTests {
 
   constructor(
     private readonly asker: Asker,
-    vantage: Vantage,
+    private readonly vantage: Vantage,
+    private readonly suspects: Suspects,
   ) {
     this.checks = planPaths(asker.pass.scope, vantage);
     for (const check of this.checks.filter(isPlain)) {
@@ -58,13 +63,28 @@ export class PathTests {
 
     const inUse = rounds.filter(({ cell }) => this.isInUse(cell));
     if (!inUse.some(({ cell }) => isFailing(cell))) return;
+    this.suspects.note(inUse.map(({ cell }) => cell));
     // All of the node's paths, since where loss does not show says as much as where it does.
     await asker.pause(Math.max(0, startedAt + BETWEEN_ROUNDS_MS - Date.now()));
-    await Promise.all(
-      inUse.map(({ check, cell }) =>
-        asker.resample(cell, resampleSize(check, cell.passed), onReply(check)),
+    await this.askFurther(
+      await Promise.all(
+        inUse.map(({ check, cell }) =>
+          asker.resample(cell, resampleSize(check, cell.passed), onReply(check)),
+        ),
       ),
     );
+  }
+
+  private async askFurther(cells: Cell[]): Promise<void> {
+    const { asker, suspects } = this;
+    const checks = suspects.next(this.vantage, cells);
+    if (checks.length === 0) return;
+    const further = await pLimit(FURTHER_AT_ONCE).map(checks, async (check) => {
+      const cell = await asker.ask(check);
+      suspects.note([cell]);
+      return isFailing(cell) ? asker.resample(cell, resampleSize(check, cell.passed)) : cell;
+    });
+    await this.askFurther([...cells, ...further]);
   }
 
   private isInUse({ target }: Cell): boolean {

@@ -2,7 +2,7 @@ import { defined } from "@/lib/model/lists";
 import type { Cause } from "../cause";
 import { cellsOf } from "../direct";
 import { failureRate, fromCells, nodesOf, percent, who } from "../evidence";
-import { healthOf, isOk, isSilent } from "../health";
+import { healthOf, isBad, isOk, isSilent } from "../health";
 import { fromLines, linesOf } from "../logs";
 
 export const conntrackSuspected: Cause = {
@@ -28,7 +28,9 @@ export const conntrackSuspected: Cause = {
       .failed("paired")
       .filter(
         (cell) =>
-          isSilent(cell) && facts.routes("nameserver", cell.node).every(({ udp }) => isOk(udp)),
+          isSilent(cell) &&
+          facts.routes("nameserver", cell.node).every(({ udp }) => isOk(udp)) &&
+          !facts.routes("dns-pod", cell.node).some(({ udp }) => isBad(udp)),
       );
     const cells = onlyUdp.length > 0 ? onlyUdp : onlyPaired;
     if (cells.length === 0) return [];

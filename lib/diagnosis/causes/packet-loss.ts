@@ -5,15 +5,7 @@ import type { Cause } from "../cause";
 import { cellsOf, directRoutes, isBlocked, isLocal, locate, peerCells } from "../direct";
 import { fromCells, nodesOf, percent, who } from "../evidence";
 import type { Facts, Route } from "../facts";
-import { healthOf, isCutOff, isSilent } from "../health";
-
-/** Wilson's 95% interval for a share. */
-export function interval(failed: number, sent: number): [low: number, high: number] {
-  const z2 = 1.96 ** 2;
-  const centre = (failed + z2 / 2) / (sent + z2);
-  const reach = Math.sqrt(z2 * ((failed * (sent - failed)) / sent + z2 / 4)) / (sent + z2);
-  return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
-}
+import { healthOf, interval, isCutOff, isSilent } from "../health";
 
 function isLossy(cell: Cell | undefined): boolean {
   return cell !== undefined && healthOf(cell) === "lossy" && isSilent(cell);

@@ -1,8 +1,7 @@
 import { familyOf } from "@/lib/model/address";
 import { isFailing, type Cell } from "@/lib/model/cell";
-import type { Finding } from "@/lib/model/finding";
-import { byName, groupBy, unique } from "@/lib/model/lists";
-import { listOf } from "@/lib/model/words";
+import type { Finding, Step } from "@/lib/model/finding";
+import { unique } from "@/lib/model/lists";
 import { firewallOf, podNetworkStep } from "../advice";
 import type { Cause } from "../cause";
 import {
@@ -10,72 +9,14 @@ import {
   directRoutes,
   followingFrom,
   isBlocked,
-  isLocal,
-  locate,
   muteReplicas,
   peerCells,
   unreadPolicies,
 } from "../direct";
 import { fromCells, fromPods, nodesOf, repeatStep, who } from "../evidence";
-import type { Facts, Route } from "../facts";
+import type { Facts } from "../facts";
 import { isOk } from "../health";
-
-/** Nothing crosses nodes: no remote DNS pod answers, and no remote probe either. */
-function isOverlayDown(facts: Facts, routes: Route[]): boolean {
-  const remotePeers = facts.cells.filter(
-    (cell) => cell.target.kind === "peer" && cell.sent > 0 && !isLocal(cell),
-  );
-  return (
-    facts.probed.length > 1 &&
-    routes.every((route) => isBlocked(route) !== isLocal(route)) &&
-    remotePeers.every(({ passed }) => passed === 0)
-  );
-}
-
-/** Where the fault sits when some pod traffic does cross nodes. */
-function place(
-  facts: Facts,
-  routes: Route[],
-  blocked: Route[],
-): { nodes: string[]; title: string } {
-  const clients = nodesOf(blocked);
-  const hosts = nodesOf(blocked.map(({ target }) => target));
-  const located = locate(blocked);
-  const cutOff = (nodes: string[]): { nodes: string[]; title: string } => ({
-    nodes,
-    title: `The DNS ${nodes.length > 1 ? "pods" : "pod"} on ${listOf(nodes)} cannot be reached from other nodes`,
-  });
-  if (located.length < clients.length) return cutOff(located);
-
-  const everyoneFails = clients.length > 1 && clients.length === facts.probed.length;
-  if (everyoneFails && routes.every((route) => isBlocked(route) !== isLocal(route)))
-    return cutOff(hosts);
-
-  // When each of two groups has a replica, every node fails, but each side at the other's replicas.
-  const missedBy = groupBy(blocked, ({ node }) => node);
-  const missed = (node: string): string =>
-    String(
-      missedBy
-        .get(node)
-        ?.map(({ target }) => target.pod)
-        .sort(),
-    );
-  const sides = [...groupBy(clients, missed).values()].sort(
-    (a, b) => a.length - b.length || byName(a[0], b[0]),
-  );
-  const [smaller] = sides;
-  if (everyoneFails && sides.length === 2 && smaller) {
-    return {
-      nodes: smaller,
-      title: `Pods on ${who(facts, smaller)} and pods on the other nodes cannot reach each other's DNS pods`,
-    };
-  }
-  const all = routes.filter(({ node }) => missedBy.has(node)).every(isBlocked);
-  return {
-    nodes: clients,
-    title: `Pods on ${who(facts, clients)} cannot reach ${all ? "any DNS pod" : "some DNS pods"}`,
-  };
-}
+import { aboutHosts, isOverlayDown, place } from "../partition";
 
 function otherPorts(high: Cell[]): "pass" | "fail" | "unknown" {
   if (high.length === 0) return "unknown";
@@ -87,6 +28,20 @@ const ABOUT_PORTS = {
   fail: "Another port fails between the same nodes too, so this is the pod network and not DNS.",
   unknown: "Other ports were not tested between these nodes.",
 };
+
+function fixFor(facts: Facts, ports: keyof typeof ABOUT_PORTS, port: number | undefined): Step[] {
+  return ports === "pass"
+    ? [
+        {
+          text: `Allow UDP and TCP port ${port} between all nodes and their pods, in ${firewallOf(facts)}.`,
+        },
+        { text: "Or run DNS on every node, with a Service whose internalTrafficPolicy is Local." },
+      ]
+    : [
+        podNetworkStep(facts),
+        { text: "Read the CNI pod's log on a failing node. That it is Ready proves nothing." },
+      ];
+}
 
 export const podNetworkBlocked: Cause = {
   id: "pod-network-blocked",
@@ -119,9 +74,23 @@ export const podNetworkBlocked: Cause = {
     // Probes that reach nothing at all look the same from inside a namespace that denies all traffic.
     const perhapsPolicy =
       routes.every(isBlocked) && ports !== "pass" && unreadPolicies(facts).length > 0;
-    const title = perhapsPolicy
-      ? `Pods in namespace ${facts.run.setup.namespace} reach no DNS pod, because of a policy or the pod network`
-      : shape + onPort + overFamily;
+    const hosts = nodesOf(blocked.map(({ target }) => target));
+    const [host = ""] = hosts;
+    // With no probe on its node, one silent replica among others that answer may simply hang.
+    const perhapsHung =
+      missedPods.size === 1 &&
+      working.length === 0 &&
+      !routes.every(isBlocked) &&
+      clients.length > 1 &&
+      !facts.probedNode(host);
+    let title = shape + onPort + overFamily;
+    if (perhapsHung)
+      title = `The DNS pod on ${host} answers no tested node: it hangs, or its node is cut off`;
+    if (perhapsPolicy)
+      title = `Pods in namespace ${facts.run.setup.namespace} reach no DNS pod, because of a policy or the pod network`;
+    const firstStep = perhapsHung
+      ? [{ text: `Run again with ${host} among the nodes. That tells the pod from the network.` }]
+      : [];
     let confidence: Finding["confidence"] = working.length > 0 ? "confirmed" : "likely";
     if (perhapsPolicy || (working.length === 0 && ports === "unknown")) confidence = "possible";
 
@@ -131,7 +100,7 @@ export const podNetworkBlocked: Cause = {
         confidence,
         hop: "dns-pods",
         title,
-        summary: `Queries sent straight to the DNS pods' addresses get no reply from ${who(facts, clients)}${working.length > 0 ? ", while the same pods answer others" : ""}. ${ABOUT_PORTS[ports]}`,
+        summary: `Queries sent straight to the DNS pods' addresses get no reply from ${who(facts, clients)}${working.length > 0 ? ", while the same pods answer others" : ""}.${aboutHosts(facts, hosts)} ${ABOUT_PORTS[ports]}`,
         nodes: facts.where(nodes),
         evidence: [
           ...fromCells(cells),
@@ -147,22 +116,7 @@ export const podNetworkBlocked: Cause = {
           cells,
           "Ask a DNS pod directly from a failing node. It should time out.",
         ),
-        fix:
-          ports === "pass"
-            ? [
-                {
-                  text: `Allow UDP and TCP port ${blocked[0]?.target.port} between all nodes and their pods, in ${firewallOf(facts)}.`,
-                },
-                {
-                  text: "Or run DNS on every node, with a Service whose internalTrafficPolicy is Local.",
-                },
-              ]
-            : [
-                podNetworkStep(facts),
-                {
-                  text: "Read the CNI pod's log on a failing node. That it is Ready proves nothing.",
-                },
-              ],
+        fix: [...firstStep, ...fixFor(facts, ports, blocked[0]?.target.port)],
         notRuledOut: [
           ...(working.length > 0
             ? []

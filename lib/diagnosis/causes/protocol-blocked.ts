@@ -28,15 +28,18 @@ function blocked(facts: Facts, protocol: "udp" | "tcp"): Draft[] {
     .inFront(clients)
     .filter((cell) => throughCache || cell.protocol === protocol);
   const everyRoute = routes.length === facts.routes("dns-pod").length;
+  const nodes = everyRoute ? clients : locate(routes);
+  const place =
+    nodes.length < clients.length ? `to the DNS pod on ${nodes[0]}` : `from ${who(facts, clients)}`;
   return [
     {
       severity: effects.some((cell) => cell.protocol === "udp" && cell.target.kind === "nameserver")
         ? "critical"
         : "warning",
       hop: "dns-pods",
-      title: `DNS over ${name} is blocked from ${who(facts, clients)}, while ${other.toUpperCase()} works`,
+      title: `DNS over ${name} is blocked ${place}, while ${other.toUpperCase()} works`,
       summary: `The DNS pods answer on their own addresses over ${other.toUpperCase()} only. ${CONSEQUENCE[protocol]}`,
-      nodes: facts.where(everyRoute ? clients : locate(routes)),
+      nodes: facts.where(nodes),
       evidence: [
         ...fromCells(cells),
         ...fromCells(

@@ -3,7 +3,9 @@ import { capitalised } from "@/lib/model/words";
 import type { Cause } from "../cause";
 import {
   cellsOf,
+  exitedDuringRun,
   followingFrom,
+  isBlocked,
   isLocal,
   muteReplicas,
   peerCells,
@@ -17,6 +19,7 @@ import {
   percent,
   repeatStep,
   whichReplicas,
+  who,
 } from "../evidence";
 
 export const replicaUnresponsive: Cause = {
@@ -31,15 +34,41 @@ export const replicaUnresponsive: Cause = {
       .filter(({ target }) => pods.some(({ name }) => name === target.pod));
     const fromOwnNode = routes.filter(isLocal);
     const closed = mainFailure(cellsOf(routes)) === "connection-refused";
+    const common = {
+      hop: "dns-pods" as const,
+      nodes: facts.whereReplicas(pods),
+      explains: [...facts.atPods(pods), ...followingFrom(facts, nodesOf(facts.inFront()))],
+    };
+
+    if (pods.every((pod) => exitedDuringRun(facts, pod))) {
+      const missed = routes.filter(isBlocked);
+      return [
+        {
+          ...common,
+          severity: "warning",
+          confidence: "likely",
+          title: `${capitalised(whichReplicas(facts, pods))} stopped answering during the run, and restarted`,
+          summary: `Queries from ${who(facts, nodesOf(missed))} got no answer. The pod is Ready again.`,
+          evidence: [...fromCells(cellsOf(missed), 1), ...fromPods(pods)],
+          confirm: [
+            {
+              text: "Read why it exited.",
+              command: facts.commands.in(first.namespace, "logs", first.name, "--previous"),
+            },
+          ],
+          fix: [{ text: "Run again, to see whether it has recovered." }],
+          notRuledOut: ["A fault in the network between the same nodes."],
+        },
+      ];
+    }
 
     return [
       {
+        ...common,
         severity: facts.podsSuffer() ? "critical" : "warning",
         confidence: fromOwnNode.length > 0 ? "confirmed" : "likely",
-        hop: "dns-pods",
         title: `${capitalised(whichReplicas(facts, pods))} answered no query, although Ready`,
         summary: `${closed ? `Nothing listens on port ${routes[0]?.target.port} there` : "Queries to it time out"}${fromOwnNode.length > 0 ? ", even from its own node" : ""}. The Service still sends it about ${percent(pods.length / facts.serving.length)} of all queries.`,
-        nodes: facts.whereReplicas(pods),
         evidence: [
           ...fromCells(cellsOf(fromOwnNode.length > 0 ? fromOwnNode : routes), 1),
           ...fromCells(
@@ -62,7 +91,6 @@ export const replicaUnresponsive: Cause = {
           },
         ],
         notRuledOut: ["A filter on this one pod's address.", ...unreadPolicies(facts)],
-        explains: [...facts.atPods(pods), ...followingFrom(facts, nodesOf(facts.inFront()))],
       },
     ];
   },

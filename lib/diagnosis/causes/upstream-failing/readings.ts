@@ -26,9 +26,10 @@ export function failingReplicas(facts: Facts, asked: Cell[]): Pod[] {
     ({ sent }) => sent,
   );
   if (failing.length === 0 || cleanSamples === 0) return failing;
-  return (1 - failureRate(direct.filter(isTheirs))) ** cleanSamples < 0.001
-    ? failing
-    : facts.serving;
+  // Any set of this many replicas might have been the one that was spared.
+  const sets = failing.reduce((total, _, n) => (total * (facts.serving.length - n)) / (n + 1), 1);
+  const chance = sets * (1 - failureRate(direct.filter(isTheirs))) ** cleanSamples;
+  return chance < 0.002 ? failing : facts.serving;
 }
 
 export function upstreamsOf(facts: Facts, direct: Cell[], pods: Pod[]): string[] {
