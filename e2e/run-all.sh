@@ -27,36 +27,38 @@ say_skipped() { printf '\n!!!!!!!! NO TEST ON A REAL CLUSTER WAS RUN: the %s.\n\
 no_lab=$(e2e/lab/lab check 2>&1) || say_skipped
 [[ -z $no_lab || ${CI:-} != true ]] || exit 1
 
-needs=$(mktemp)
+log=$(mktemp)
 finish() {
-  rm -f "$needs"
+  rm -f "$log"
   if [[ -z $no_lab ]]; then e2e/lab/lab down; else say_skipped; fi
 }
 trap 'wait; finish' EXIT
 
-# Programs are fetched while the project builds and is checked.
+# Programs are fetched while the project builds.
 (
   find_chromium
   find_postgres
   [[ -n $no_lab ]] || e2e/lab/lab up
-) >"$needs" 2>&1 &
+) >"$log" 2>&1 &
 fetching=$!
 
 npm install --include=dev --no-save
 npm run build
-if [[ $suite == test ]]; then
-  npm run lint
-  npm run typecheck
-fi
-wait $fetching || { cat "$needs"; exit 1; }
-cat "$needs"
+wait $fetching || { cat "$log"; exit 1; }
+cat "$log"
 CHROMIUM=$(chromium_path)
 if [[ -n $CHROMIUM ]]; then export CHROMIUM; else npx playwright install chromium; fi
 
 if [[ $suite == test ]]; then
   npm run test:unit
-  npx playwright test --project offline
-  [[ -n $no_lab ]] || npx playwright test --project cluster
+  # Tests on the lab mostly wait, which leaves time for the rest.
+  nice -n 10 sh -c 'npm run lint && npm run typecheck && npx playwright test --project offline --output test-results/offline' >"$log" 2>&1 &
+  checking=$!
+  status=0
+  [[ -n $no_lab ]] || npx playwright test --project cluster --output test-results/cluster || status=1
+  wait $checking || status=1
+  cat "$log"
+  exit $status
 else
   [[ -z $no_lab ]] && npx playwright test --project "$suite"
 fi
