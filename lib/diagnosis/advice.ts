@@ -21,14 +21,14 @@ export function providerOf({ nodes }: Snapshot): Provider | undefined {
 }
 
 const FIREWALLS: Record<Provider, string> = {
-  aws: "the nodes' security groups, and in the subnets' network ACLs",
+  aws: "the nodes' security groups and the subnets' network ACLs",
   gce: "the VPC firewall rules, with the pod range as the source",
   azure: "the subnets' network security groups, with the pod range as the source",
 };
 
 export function firewallOf({ snapshot }: Facts): string {
   const provider = providerOf(snapshot);
-  return provider ? FIREWALLS[provider] : "the firewall between the nodes, and in each node's own";
+  return provider ? FIREWALLS[provider] : "the firewalls on and between the nodes";
 }
 
 const TUNNELS: Record<string, string> = {

@@ -183,3 +183,10 @@ test("a nameserver outside the Service range is flagged", () => {
   });
   expect(finding.summary).toContain("outside the Service range");
 });
+
+test("a wrong domain is mended on its kubelet, or in the Corefile when every node has it", () => {
+  const reply = when((q) => q.purpose === "search-domain", "nxdomain");
+  const fixFor = (resolver) => simulate({ resolver, reply }).findings[0].fix[0].text;
+  expect(fixFor(on("e", oldDomain))).toContain("Set the kubelet's clusterDomain");
+  expect(fixFor(() => oldDomain)).toContain("make the Corefile serve old.local");
+});

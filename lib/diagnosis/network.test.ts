@@ -51,6 +51,11 @@ test.each([
     [["pod-network-blocked", ["e"]]],
   ],
   [
+    "a node loses so much that its short tests lose everything",
+    { reply: when((q) => q.node === "d" && toDns(q) && q.protocol === "udp" && q.n % 12 !== 11) },
+    [["packet-loss", ["d"]]],
+  ],
+  [
     "a replica is mute",
     { reply: when((q) => toDns(q) && q.via === "a") },
     [["replica-unresponsive", ["a"]]],

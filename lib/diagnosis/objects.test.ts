@@ -220,6 +220,15 @@ test.each([
   expect(simulate({ snapshot }).verdict).toBe("healthy");
 });
 
+test("pods that wait for a deleted ConfigMap are not laid on the CNI", () => {
+  const snapshot = down(2, { state: "waiting", reason: "ContainerCreating" });
+  for (const each of snapshot.dns.pods) each.phase = "Pending";
+  snapshot.events = [
+    event("FailedMount", "configmap not found", { object: { kind: "Pod", name: "dns-0" } }),
+  ];
+  expect(simulate({ snapshot, reply: outage }).findings[0].summary).toContain("cannot be mounted");
+});
+
 test("effects are folded under their root cause", () => {
   const [root] = simulate({ snapshot: down(2, crashing(), [[20, LOOP]]), reply: outage }).findings;
   expect(root.effects.map(({ cause }) => cause)).toEqual(["no-dns-pods"]);

@@ -67,6 +67,16 @@ function why(facts: Facts, pods: Pod[]): { reason: string; fix: Step[] } {
       reason: "The container keeps exiting.",
       fix: logStep(facts, pods.find(crashLoops), "Read why, and undo the last change.", true),
     };
+  const unmounted = facts.snapshot.events.some(
+    ({ reason, object }) =>
+      reason === "FailedMount" &&
+      pods.some(({ name, phase }) => name === object.name && phase === "Pending"),
+  );
+  if (unmounted)
+    return only(
+      "A volume of theirs cannot be mounted.",
+      "Restore the ConfigMap or other volume that the event names.",
+    );
   if (pods.some(({ phase }) => phase === "Pending"))
     return only(
       "The pods have not started.",
@@ -74,7 +84,11 @@ function why(facts: Facts, pods: Pod[]): { reason: string; fix: Step[] } {
     );
   return {
     reason: "The pods run, but fail their readiness probe.",
-    fix: logStep(facts, pods[0], "Read why."),
+    fix: logStep(
+      facts,
+      pods[0],
+      "Read what they wait for, and check the probe's port against the Corefile's `ready`.",
+    ),
   };
 }
 

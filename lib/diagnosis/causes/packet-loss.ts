@@ -46,6 +46,8 @@ export const packetLoss: Cause = {
     const [failed, sent] = [sum(counted, failedIn), sum(counted, (cell) => cell.sent)];
     const [low, high] = interval(failed, sent);
     const [node = ""] = nodes;
+    // Under heavy loss, a cell with few samples may lose them all.
+    const lostByChance = (cell: Cell): boolean => isSilent(cell) && high ** cell.sent > 0.01;
 
     return [
       {
@@ -86,7 +88,7 @@ export const packetLoss: Cause = {
           atHost || everyRoute ? ["A DNS pod so busy that its socket drops queries."] : [],
         explains: [
           ...cellsOf(clients.flatMap((client) => facts.routes("dns-pod", client))).filter(isLossy),
-          ...facts.inFront(clients).filter(isLossy),
+          ...facts.inFront(clients).filter((cell) => isLossy(cell) || lostByChance(cell)),
         ],
       },
     ];

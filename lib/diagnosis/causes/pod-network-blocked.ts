@@ -1,5 +1,5 @@
 import { familyOf } from "@/lib/model/address";
-import { isFailing, type Cell } from "@/lib/model/cell";
+import { isFailing, mainFailure, type Cell } from "@/lib/model/cell";
 import type { Finding, Step } from "@/lib/model/finding";
 import { unique } from "@/lib/model/lists";
 import { firewallOf, podNetworkStep } from "../advice";
@@ -100,7 +100,7 @@ export const podNetworkBlocked: Cause = {
         confidence,
         hop: "dns-pods",
         title,
-        summary: `Queries sent straight to the DNS pods' addresses get no reply from ${who(facts, clients)}${working.length > 0 ? ", while the same pods answer others" : ""}.${aboutHosts(facts, hosts)} ${ABOUT_PORTS[ports]}`,
+        summary: `Queries sent straight to the DNS pods' addresses ${mainFailure(cells) === "timeout" ? "get no reply" : "are rejected"} from ${who(facts, clients)}${working.length > 0 ? ", while the same pods answer others" : ""}.${aboutHosts(facts, hosts)} ${ABOUT_PORTS[ports]}`,
         nodes: facts.where(nodes),
         evidence: [
           ...fromCells(cells),
@@ -114,7 +114,7 @@ export const podNetworkBlocked: Cause = {
         confirm: repeatStep(
           facts,
           cells,
-          "Ask a DNS pod directly from a failing node. It should time out.",
+          "Ask a DNS pod directly from a failing node. It should fail.",
         ),
         fix: [...firstStep, ...fixFor(facts, ports, blocked[0]?.target.port)],
         notRuledOut: [

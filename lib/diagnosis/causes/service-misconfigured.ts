@@ -1,5 +1,6 @@
 import type { Cell } from "@/lib/model/cell";
 import { couldRead, listeningPort, qualified, targetPortOf } from "@/lib/model/pods";
+import { unique } from "@/lib/model/lists";
 import { formatSelector, selectorOf, selects } from "@/lib/model/selector";
 import type { Service } from "@/lib/model/snapshot";
 import { count, listOf } from "@/lib/model/words";
@@ -162,7 +163,7 @@ export const serviceMisconfigured: Cause = {
         hop: "service",
         title: first.title,
         nodes: first.nodes,
-        summary: flaws.map(({ summary }) => summary).join(" "),
+        summary: unique(flaws.map(({ summary }) => summary)).join(" "),
         evidence: [
           ...fromService(facts, `The selector and ports of ${qualified(service)}.`),
           ...fromCells(explains, 1),

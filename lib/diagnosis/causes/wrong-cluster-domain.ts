@@ -2,7 +2,7 @@ import { mainFailure } from "@/lib/model/cell";
 import { defined, unique } from "@/lib/model/lists";
 import { clusterDomainOf } from "@/lib/model/resolver";
 import { listOf } from "@/lib/model/words";
-import { kubeletConfigStep } from "../advice";
+import { editConfigStep, kubeletConfigStep } from "../advice";
 import type { Cause } from "../cause";
 import { cellsOf } from "../direct";
 import { fromCells, fromConfig, fromResolver, nodesOf, who } from "../evidence";
@@ -45,6 +45,17 @@ export const wrongClusterDomain: Cause = {
       );
     const wrong = listOf(domainsOf((name) => nodes.includes(name)));
     const [served] = [...facts.dns.config.domains, ...domainsOf((name) => !nodes.includes(name))];
+    const { files, domains } = facts.dns.config;
+    const [corefile] = files.filter(() => facts.dns.software === "coredns");
+    const onKubelet = {
+      text: `Set the kubelet's clusterDomain to ${served ?? "the domain in the Corefile"}, restart it, and recreate the node's pods.`,
+    };
+    // One edit of the Corefile is likelier than the same mistake on every kubelet.
+    const blameCorefile = corefile && facts.where(nodes).length === 0;
+    const inCorefile = editConfigStep(
+      facts,
+      `Unless every kubelet was changed, make the Corefile serve ${wrong}: \`kubernetes ${wrong} in-addr.arpa ip6.arpa\`.`,
+    );
 
     return [
       {
@@ -58,15 +69,18 @@ export const wrongClusterDomain: Cause = {
           ...fromResolver(facts, nodes),
           ...fromCells(cells, 1),
           ...fromCells(cellsOf(facts.routes("nameserver", node)).filter(isOk), 1),
-          ...fromConfig(facts.dns.config.files[0], `The Corefile serves ${served}.`),
+          ...fromConfig(
+            corefile,
+            domains.length > 0
+              ? `The Corefile serves ${served}.`
+              : "No kubernetes plugin was found in the Corefile.",
+          ),
         ],
         confirm: [kubeletConfigStep(facts, node, "clusterDomain")],
-        fix: [
-          {
-            text: `Set the kubelet's clusterDomain to ${served ?? "the domain in the Corefile"}, restart it, and recreate the node's pods.`,
-          },
-        ],
-        notRuledOut: [`That ${wrong} is the intended domain, and the Corefile is what is wrong.`],
+        fix: blameCorefile ? [inCorefile, ...(served ? [onKubelet] : [])] : [onKubelet],
+        notRuledOut: blameCorefile
+          ? []
+          : [`That ${wrong} is the intended domain, and the Corefile is what is wrong.`],
         explains: [
           ...cells,
           ...facts

@@ -1,7 +1,7 @@
 import { inRange } from "@/lib/model/address";
 import { failedIn, isFailing } from "@/lib/model/cell";
 import type { Evidence, Step } from "@/lib/model/finding";
-import { sum } from "@/lib/model/lists";
+import { sum, unique } from "@/lib/model/lists";
 import { DEFAULT_OUTSIDE_NAME } from "@/lib/model/settings";
 import type { Pod } from "@/lib/model/snapshot";
 import { listOf } from "@/lib/model/words";
@@ -107,6 +107,11 @@ export function rootZone(facts: Facts): Draft[] {
   if (direct.length > 0 && direct.every(isOk))
     reading +=
       " It answers a probe on the same node, so the fault may be particular to the DNS pods.";
+  const working = unique(direct.map(({ target }) => target.address ?? "")).filter(
+    (address) => !upstreams.includes(address),
+  );
+  if (direct.some(isFailing) && working.length > 0)
+    reading = `Of the upstreams, ${listOf(upstreams)} failed and ${listOf(working)} answered.`;
   if (noForwarder) reading = "The Corefile has no forwarder for them.";
 
   return [
