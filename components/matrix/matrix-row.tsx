@@ -43,7 +43,7 @@ export function MatrixRow({ row, like, columns, children, ...rest }: Props): Rea
     <tr {...rest}>
       <th
         scope="row"
-        className="sticky left-0 z-10 bg-card pr-3 pl-4 text-left text-sm font-medium"
+        className="sticky left-0 z-10 bg-card py-1 pr-3 pl-4 text-left text-sm font-medium"
       >
         <span title={node.name} className="block w-max max-w-32 max-sm:text-xs sm:max-w-56">
           <span className={`wrap-anywhere ${like ? "font-normal" : ""}`}>{host}</span>

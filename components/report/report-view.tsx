@@ -17,10 +17,10 @@ import { Steps } from "../ui/steps";
 import { Moment } from "../ui/time";
 import { VerdictCard } from "./verdict-card";
 
-function took({ startedAt, finishedAt, timeline }: Report): string | undefined {
+function took({ startedAt, finishedAt }: Report): string | undefined {
   if (!finishedAt) return undefined;
   const seconds = secondsBetween(startedAt, finishedAt);
-  return `took ${timeline ? duration(seconds) : `${seconds.toFixed(1)} s`}`;
+  return `took ${seconds > 90 ? duration(seconds) : `${seconds.toFixed(1)} s`}`;
 }
 
 interface Props {

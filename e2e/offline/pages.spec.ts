@@ -41,6 +41,7 @@ test("every other page is well made, with long node names", async ({ product, pa
   await page.request.post(`${server.url}/auth/token`, { data: { token: TOKEN } });
   await visit("/runs", "Broken");
   await visit("/doctor", "Tests cannot run yet");
+  await visit("/settings", "No cluster to set up");
   await visit("/help/packet-loss", "packet-loss");
   await visit(`/compare?before=${id}&after=${other.id}`, "newly broken");
   await visit(
