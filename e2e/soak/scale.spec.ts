@@ -2,8 +2,8 @@ import { appendFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { startFront } from "../support/api-front";
 import { addServices, apiCaller } from "../support/crowd";
-import { expectHealthy } from "../support/faults";
-import { ADMIN, kubectl, lab } from "../support/lab";
+import { expectDiagnosis, expectHealthy } from "../support/faults";
+import { ADMIN, kubectl, lab, NODES, ROOT } from "../support/lab";
 import { expect, test } from "../support/product";
 
 test("a long list is watched, and the watch recovers from a restart of the API server", async ({
@@ -52,4 +52,29 @@ test("a log of 100 MB in one line costs a report little", async ({ product }) =>
   expectHealthy(report);
   expect(JSON.stringify(report.snapshot.logs)).toContain("x".repeat(1000));
   expect(JSON.stringify(report).length).toBeLessThan(2 ** 20);
+});
+
+test("one mute replica of twenty is named alone, although a row's share leaves it out", async ({
+  product,
+}) => {
+  const coredns = (...args) => kubectl("-n", "kube-system", ...args);
+  const crowded = { spec: { replicas: 20, template: { spec: { affinity: null } } } };
+  await coredns("patch", "deployment/coredns", "-p", JSON.stringify(crowded));
+  try {
+    await coredns("rollout", "status", "deployment/coredns", "--timeout=180s");
+    const server = await product.serve();
+    const { cells } = await server.run();
+    await lab("fault", "replica-mute");
+    const report = await server.run();
+    expectDiagnosis(report, { cause: "replica-unresponsive", nodes: ["node2"], verdict: "broken" });
+
+    const { pod } = report.cells.find(({ state, target }) => state === "fail" && target.pod).target;
+    const askers = (all) =>
+      NODES.filter((node) => all.some((cell) => cell.node === node && cell.target.pod === pod));
+    expect(askers(cells).length).toBeLessThan(NODES.length);
+    expect(askers(report.cells).length).toBeGreaterThan(askers(cells).length);
+  } finally {
+    await kubectl("apply", "-f", join(ROOT, "e2e/lab/cluster-dns.yaml"));
+    await lab("heal");
+  }
 });
