@@ -19,7 +19,12 @@ test("500 and 5,000 nodes", async ({ product, browser }) => {
     const page = await browser.newPage();
     const time = await seconds(async () => {
       await page.goto(server.url, { waitUntil: "commit" });
-      await page.getByRole("button", { name: "Run on 50 nodes" }).waitFor();
+      // A locator would look only twice a second, and its wait would count as the page's.
+      await page.waitForFunction(
+        () => document.querySelector("[type=submit]:enabled")?.textContent === "Run on 50 nodes",
+        null,
+        { polling: 20 },
+      );
     });
     await expect(page.getByRole("main")).toContainText(
       new RegExp(`${(size + 4).toLocaleString("en")} nodes Ready · 100 of 100`),

@@ -45,8 +45,10 @@ async function serveUntil(
   setHost(host);
 
   const dir = join(DIST, dev ? ".." : "dashboard");
+  // For a browser on this machine, gzip costs more time than it saves.
+  const compress = !isLocalHost(publicUrl?.hostname ?? options.host);
   const { server, port } = await listen(options, new Gate(signIn, options), host, (bound) =>
-    loadDashboard(dir, dev, bound),
+    loadDashboard(dir, { dev, port: bound, compress }),
   );
   const everywhere = options.host === "0.0.0.0" || options.host === "::";
   const address =
