@@ -1,5 +1,5 @@
-import { createSocket } from "node:dgram";
-import { connect, isIPv6 } from "node:net";
+import { createSocket, type Socket } from "node:dgram";
+import { connect } from "node:net";
 import { encode, RECURSION_DESIRED, streamEncode, type OptAnswer, type Packet } from "dns-packet";
 import type { Outcome } from "@/lib/model/wire";
 import type { Batch } from "./protocol";
@@ -87,10 +87,19 @@ function awaitReplies(
   });
 }
 
+/** Servers are given as addresses, so Node's own lookup, twice for each socket, would only cost time. */
+function socketFor(server: string): Socket {
+  const family = server.includes(":") ? 6 : 4;
+  return createSocket({
+    type: `udp${family}`,
+    lookup: (address, _, done) => process.nextTick(done, null, address, family),
+  });
+}
+
 /** From a new source port. Only a connected socket learns of ICMP errors. */
 export function overUdp({ server, port, timeoutMs }: Server, queries: Query[]): Promise<Reply> {
   return awaitReplies(queries, timeoutMs, (on) => {
-    const socket = createSocket(isIPv6(server) ? "udp6" : "udp4");
+    const socket = socketFor(server);
     socket.on("message", on.packet).on("error", on.error);
     socket.on("connect", () => {
       for (const query of queries)
@@ -107,7 +116,7 @@ export function overUnconnectedUdp(
   query: Query,
 ): Promise<Reply> {
   return awaitReplies([query], timeoutMs, (on) => {
-    const socket = createSocket(isIPv6(server) ? "udp6" : "udp4");
+    const socket = socketFor(server);
     socket.on("error", on.error).on("message", (bytes, from) => {
       const expected = sameAddress(from.address, server) && from.port === port;
       if (expected || !readReply(bytes, query)) return on.packet(bytes);

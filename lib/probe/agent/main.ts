@@ -9,7 +9,8 @@ import { answerPeers } from "./responder";
 import { serve } from "./serve";
 
 // A run is too short for the optimising compiler to pay, and it doubles the CPU that one takes.
-setFlagsFromString("--no-opt");
+// The baseline compiler pays at once.
+setFlagsFromString("--no-opt --always-sparkplug --no-lazy-feedback-allocation");
 
 async function main(): Promise<void> {
   const plan = process.env[PLAN_VARIABLE];

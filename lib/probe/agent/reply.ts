@@ -22,7 +22,7 @@ export interface Reply {
 export function sameAddress(a: string, b: string): boolean {
   const spelt = (address: string): string =>
     isIP(address) === 6 ? new SocketAddress({ address, family: "ipv6" }).address : address;
-  return spelt(a) === spelt(b);
+  return a === b || spelt(a) === spelt(b);
 }
 
 function dataOf(record: Answer): string {
