@@ -4,6 +4,7 @@ import { byName, groupBy, unique } from "@/lib/model/lists";
 import { defaultGroupKey, shortKey, whyNotTestable } from "@/lib/model/nodes";
 import type { Node, Snapshot } from "@/lib/model/snapshot";
 import { DEFAULT_NODES } from "@/lib/plan/choose-nodes";
+import { useRowLimit } from "../ui/use-row-limit";
 import { searchNodes } from "./search-nodes";
 
 const MAX_LISTED = 200;
@@ -33,6 +34,8 @@ export function NodePicker({ snapshot: { nodes, dns }, chosen, onChange }: Props
   const groups = [...groupBy(listed.slice(0, MAX_LISTED), ({ labels }) => labels[key] ?? "")].sort(
     ([a], [b]) => byName(a, b),
   );
+
+  const drawn = new Set(groups.flatMap(([, members]) => members).slice(0, useRowLimit()));
 
   const box = (members: Node[]): ReactNode => {
     const names = members.map(({ name }) => name);
@@ -113,17 +116,19 @@ export function NodePicker({ snapshot: { nodes, dns }, chosen, onChange }: Props
                 </span>
               </label>
             )}
-            {members.map((node) => (
-              <label
-                key={node.name}
-                title={whyNotTestable(node) ?? node.name}
-                className={`flex items-center gap-2 py-1 pr-2.5 hover:bg-well ${key ? "pl-7" : "pl-2.5"}`}
-              >
-                {box([node])}
-                <span className="truncate">{node.name}</span>{" "}
-                <span className="ml-auto shrink-0 text-xs text-muted">{remarkOn(node)}</span>
-              </label>
-            ))}
+            {members
+              .filter((node) => drawn.has(node))
+              .map((node) => (
+                <label
+                  key={node.name}
+                  title={whyNotTestable(node) ?? node.name}
+                  className={`flex items-center gap-2 py-1 pr-2.5 hover:bg-well ${key ? "pl-7" : "pl-2.5"}`}
+                >
+                  {box([node])}
+                  <span className="truncate">{node.name}</span>{" "}
+                  <span className="ml-auto shrink-0 text-xs text-muted">{remarkOn(node)}</span>
+                </label>
+              ))}
           </div>
         ))}
         {found.length > MAX_LISTED && (

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Reference } from "@/lib/model/finding";
 import { Focusable } from "./reference";
+import { useRowLimit } from "./use-row-limit";
 
 export interface Column<Row> {
   title: string;
@@ -18,6 +19,7 @@ interface Props<Row> {
 }
 
 export function Table<Row>({ label, columns, rows, empty, refersTo }: Props<Row>): ReactNode {
+  const limit = useRowLimit();
   if (rows.length === 0) return <p className="px-4 py-6 text-sm text-muted">{empty}</p>;
   return (
     <div role="group" aria-label={label} tabIndex={0} className="max-h-[40rem] overflow-auto">
@@ -36,7 +38,7 @@ export function Table<Row>({ label, columns, rows, empty, refersTo }: Props<Row>
           </tr>
         </thead>
         <tbody>
-          {rows.map((row, index) => (
+          {rows.slice(0, limit).map((row, index) => (
             <Focusable
               as="tr"
               key={index}

@@ -31,7 +31,7 @@ export function memoryOf(pid, field = "VmRSS") {
 }
 
 function line(what, figure, target, met) {
-  console.log(`${met ? "met   " : "MISSED"}  ${what.padEnd(62)}${figure.padEnd(44)}${target}`);
+  console.log(`${met ? "met   " : "MISSED"}  ${what.padEnd(66)}${figure.padEnd(44)}${target}`);
 }
 
 /** A miss is printed and fails nothing: speed depends on the machine. */
