@@ -1,13 +1,16 @@
-import { isFailing, type Cell } from "@/lib/model/cell";
+import { failedIn, isFailing, type Cell } from "@/lib/model/cell";
 import { groupBy, sum } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
+import { chanceOfAtLeast } from "./chance";
 import { healthOf, interval, isPathCell, isSilent } from "./health";
 
 /** Stray losses on this many nodes show that the network has a background. */
 const SPREAD = 5;
 const BACKGROUND_RATE = 0.01;
-/** Under such a background this many failures in one second round are no longer chance. */
-const BEYOND_CHANCE = 5;
+/** Under any background, fewer failures than this in one second round may be chance. */
+const FEW = 5;
+/** How often the background alone may raise a finding. */
+const FALSE_ALARM = 0.001;
 
 /** The keys whose second rounds, taken together, lost more than the background. */
 function aboveBackground(cells: Cell[], keyOf: (cell: Cell) => unknown): Set<unknown> {
@@ -19,6 +22,34 @@ function aboveBackground(cells: Cell[], keyOf: (cell: Cell) => unknown): Set<unk
     return low > BACKGROUND_RATE;
   });
   return new Set(above.map(([key]) => key));
+}
+
+/** What the paths of sound nodes to sound servers lose. */
+function rateOf(cells: Cell[]): number {
+  const sent = sum(cells, (cell) => cell.sent);
+  return Math.min(BACKGROUND_RATE, sum(cells, failedIn) / Math.max(1, sent));
+}
+
+/** Outside names are lost on the way to a replica as often as others, which is no fault of the upstream. */
+function strayOutsideNames({ cells }: Report, rate: number): Cell[] {
+  const outside = cells.filter(
+    ({ question, target }) => question.purpose === "outside-name" && target.kind !== "upstream",
+  );
+  const groups = [
+    ...groupBy(outside, ({ target }) => target.address).values(),
+    ...groupBy(outside, ({ node }) => node).values(),
+  ];
+  const fits = (asked: Cell[], comparisons: number): boolean =>
+    chanceOfAtLeast(
+      sum(asked.filter(isSilent), failedIn),
+      sum(asked, ({ sent }) => sent),
+      rate,
+    ) >
+    FALSE_ALARM / comparisons;
+  const standingOut = new Set(groups.filter((group) => !fits(group, groups.length)).flat());
+  const rest = outside.filter((cell) => !standingOut.has(cell));
+  const atReplicas = rest.filter(({ target }) => target.kind === "dns-pod");
+  return fits(rest, 1) && fits(atReplicas, 1) ? rest.filter(isSilent) : [];
 }
 
 /**
@@ -37,16 +68,16 @@ export function withBackgroundLoss(report: Report): Report {
     again.filter(({ node }) => !nodes.has(node)),
     ({ target }) => target.address,
   );
-  const byChance = new Set(
-    again.filter(
-      (cell) =>
-        healthOf(cell) === "lossy" &&
-        isSilent(cell) &&
-        (cell.resample?.failed ?? 0) < BEYOND_CHANCE &&
-        !nodes.has(cell.node) &&
-        !servers.has(cell.target.address),
-    ),
+  const sound = again.filter(
+    ({ node, target }) => !nodes.has(node) && !servers.has(target.address),
   );
+  const rate = rateOf(sound.filter(({ target }) => target.kind === "dns-pod"));
+  const fits = ({ resample: { failed, sent } = { failed: 0, sent: 0 } }: Cell): boolean =>
+    failed < FEW || chanceOfAtLeast(failed, sent, rate) > FALSE_ALARM / sound.length;
+  const byChance = new Set([
+    ...sound.filter((cell) => healthOf(cell) === "lossy" && isSilent(cell) && fits(cell)),
+    ...strayOutsideNames(report, rate),
+  ]);
   return {
     ...report,
     cells: report.cells.map((cell) => (byChance.has(cell) ? { ...cell, byChance: true } : cell)),

@@ -1,6 +1,7 @@
 import { groupBy, sum } from "@/lib/model/lists";
 import type { Span, Timeline } from "@/lib/model/timeline";
 import { count } from "@/lib/model/words";
+import { chanceOfAtLeast } from "./chance";
 
 /** How soon after a mark an outage may begin and still follow it. Each is tried, and paid for in the odds. */
 const WINDOWS = [2, 5, 10];
@@ -20,17 +21,6 @@ export interface Coincidence {
   /** The hits that the same number of marks at random times would get. */
   expected: number;
   tied: boolean;
-}
-
-function chanceOfAtLeast(hits: number, tries: number, p: number): number {
-  if (p >= 1) return 1;
-  let term = (1 - p) ** tries;
-  let below = 0;
-  for (let k = 0; k < hits; k++) {
-    below += term;
-    term *= ((tries - k) / (k + 1)) * (p / (1 - p));
-  }
-  return Math.max(0, 1 - below);
 }
 
 /** A burst of marks is one occurrence: they are not independent tries. */

@@ -219,7 +219,8 @@ export class Facts {
   }
 
   private hasCleanPath(cell: Cell): boolean {
-    return isOk(this.routeOf(cell)?.[cell.protocol]) && !(isSilent(cell) && this.mayLose(cell));
+    const lostOnTheWay = isSilent(cell) && (cell.byChance || this.mayLose(cell));
+    return isOk(this.routeOf(cell)?.[cell.protocol]) && !lostOnTheWay;
   }
 
   /** Light loss, or one lost replica among many, takes too few queries to show in every test of a path. */

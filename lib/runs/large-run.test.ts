@@ -90,6 +90,12 @@ test.each([
     [5, 6, 7],
   ],
   [
+    "one replica's upstream is silent, and every path loses 0.6%",
+    { reply: (q) => (mute(q) && outside(q)) || q.random() < 0.006, request: SAMPLE },
+    "upstream-failing",
+    [HOST],
+  ],
+  [
     "one node loses 5%, and the rest 0.2%",
     { reply: (q) => q.random() < (q.from === 7 ? 0.05 : 0.002), request: SAMPLE },
     "packet-loss",
@@ -101,6 +107,12 @@ test.each([
 
 test.each([
   ["0.2% loss everywhere", { reply: (q) => q.random() < 0.002 }, "healthy", "scattered"],
+  [
+    "0.7% loss everywhere",
+    { reply: (q) => q.random() < 0.007, request: SAMPLE },
+    "healthy",
+    "scattered",
+  ],
   [
     "a mute replica that is deleted halfway",
     { reply: (q) => mute(q) && (q.turn < 100 || !q.front), later: removeReplica },
