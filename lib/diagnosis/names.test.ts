@@ -144,6 +144,14 @@ test("when only our own outside name fails, an air gap is not ruled out", () => 
   expect(first({ reply: when(outside, "servfail") }).notRuledOut.join()).not.toContain("air gap");
 });
 
+test.each([
+  ["under the failing zone is only cached", "db.example.com", "critical"],
+  ["elsewhere may be on an allow-list", "db.example.net", "warning"],
+])("a name that still resolves %s", (_name, target, severity) => {
+  const snapshot = changed((s) => (s.services.aliases[0].target = target));
+  expect(first({ snapshot, reply: ours })).toMatchObject({ cause: "upstream-failing", severity });
+});
+
 test("a Corefile with no forwarder is named", () => {
   expect(
     first({ snapshot: changed((s) => (s.dns.config.forwards = [])), reply: ours }).summary,

@@ -2,6 +2,7 @@ import { inRange } from "@/lib/model/address";
 import { failedIn, isFailing } from "@/lib/model/cell";
 import type { Evidence, Step } from "@/lib/model/finding";
 import { sum, unique } from "@/lib/model/lists";
+import { isUnder } from "@/lib/model/names";
 import { DEFAULT_OUTSIDE_NAME } from "@/lib/model/settings";
 import type { Pod } from "@/lib/model/snapshot";
 import { listOf } from "@/lib/model/words";
@@ -96,6 +97,9 @@ export function rootZone(facts: Facts): Draft[] {
     ...facts.asked("user-name").filter(({ question }) => !question.name.includes(".svc.")),
   ];
   const onlyOurs = always && !some && others.every(isOk) && outsideName === DEFAULT_OUTSIDE_NAME;
+  // A name that still resolves under the failing zone is a cache's doing. One elsewhere may be allowed.
+  const mayBeAllowList =
+    onlyOurs && others.some(({ question }) => !isUnder(question.name, DEFAULT_OUTSIDE_NAME));
   // A node cache goes to the upstream by itself, so pods may not notice what the DNS pods cannot do.
   const podsSeeIt = failed.some(({ target }) => target.kind === "nameserver");
   const place =
@@ -116,8 +120,7 @@ export function rootZone(facts: Facts): Draft[] {
 
   return [
     {
-      severity:
-        always && !some && podsSeeIt && !(onlyOurs && others.length > 0) ? "critical" : "warning",
+      severity: always && !some && podsSeeIt && !mayBeAllowList ? "critical" : "warning",
       confidence: onlyOurs ? "likely" : "confirmed",
       hop: "upstream",
       title: `Outside names ${always ? "fail" : "fail or stall at times"} ${place}, while cluster names work`,
