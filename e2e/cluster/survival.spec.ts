@@ -10,6 +10,8 @@ const SLOWLY = ["--pod-rate", "60"];
 
 /** Starts a run, and gives its id once node4 has results, and more to come. */
 async function midRun(server) {
+  // With warm probes every node starts at once. Cold, one may finish before another has its pod.
+  await server.run();
   const { id } = await server.create("/api/runs", {});
   const cellsOfNode4 = async () =>
     (await server.get(`/api/runs/${id}`)).cells.filter(({ node }) => node === "node4");
@@ -61,9 +63,6 @@ test("after kill -9 in mid-run the report opens as interrupted, the probes end, 
 }) => {
   const server = await product.serve(SLOWLY);
   const id = await midRun(server);
-  const waiting = async () =>
-    (await server.get(`/api/runs/${id}`)).nodes.filter(({ phase }) => phase === "starting");
-  await expect.poll(waiting, { intervals: [50] }).toEqual([]);
   await server.stop("SIGKILL");
   await expect
     .poll(async () => (await probePods()).map(({ status }) => status.phase))
