@@ -1,7 +1,8 @@
-import { failedIn, isFailing, type Cell } from "@/lib/model/cell";
+import { failedIn, isFailing, isForwardedOutsideName, type Cell } from "@/lib/model/cell";
 import { groupBy, sum } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
 import { chanceOfAtLeast } from "./chance";
+import { failureRate } from "./evidence";
 import { healthOf, interval, isPathCell, isSilent } from "./health";
 
 /** Stray losses on this many nodes show that the network has a background. */
@@ -24,17 +25,9 @@ function aboveBackground(cells: Cell[], keyOf: (cell: Cell) => unknown): Set<unk
   return new Set(above.map(([key]) => key));
 }
 
-/** What the paths of sound nodes to sound servers lose. */
-function rateOf(cells: Cell[]): number {
-  const sent = sum(cells, (cell) => cell.sent);
-  return Math.min(BACKGROUND_RATE, sum(cells, failedIn) / Math.max(1, sent));
-}
-
 /** Outside names are lost on the way to a replica as often as others, which is no fault of the upstream. */
 function strayOutsideNames({ cells }: Report, rate: number): Cell[] {
-  const outside = cells.filter(
-    ({ question, target }) => question.purpose === "outside-name" && target.kind !== "upstream",
-  );
+  const outside = cells.filter(isForwardedOutsideName);
   const groups = [
     ...groupBy(outside, ({ target }) => target.address).values(),
     ...groupBy(outside, ({ node }) => node).values(),
@@ -71,7 +64,8 @@ export function withBackgroundLoss(report: Report): Report {
   const sound = again.filter(
     ({ node, target }) => !nodes.has(node) && !servers.has(target.address),
   );
-  const rate = rateOf(sound.filter(({ target }) => target.kind === "dns-pod"));
+  const direct = sound.filter(({ target }) => target.kind === "dns-pod");
+  const rate = Math.min(BACKGROUND_RATE, failureRate(direct));
   const fits = ({ resample: { failed, sent } = { failed: 0, sent: 0 } }: Cell): boolean =>
     failed < FEW || chanceOfAtLeast(failed, sent, rate) > FALSE_ALARM / sound.length;
   const byChance = new Set([

@@ -85,6 +85,11 @@ export function isTyped({ question }: Pick<Cell, "question">): boolean {
   return question.purpose.startsWith("user-");
 }
 
+/** Whether the cell asks cluster DNS, and not an upstream itself, for an uncached outside name. */
+export function isForwardedOutsideName({ question, target }: Cell): boolean {
+  return question.purpose === "outside-name" && target.kind !== "upstream";
+}
+
 export function failedIn(cell: Cell): number {
   return cell.sent - cell.passed;
 }

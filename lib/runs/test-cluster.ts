@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { familyOf } from "@/lib/model/address";
-import { failedIn, isFailing } from "@/lib/model/cell";
+import { failedIn, isFailing, isForwardedOutsideName } from "@/lib/model/cell";
 import { defined, sum } from "@/lib/model/lists";
 import type { Report } from "@/lib/model/report";
 import type { Resolver } from "@/lib/model/resolver";
@@ -69,14 +69,10 @@ async function testUpstreams(asker: Asker, node: string, sources: Sources): Prom
 /** A few bad outside lookups may be chance. Only the total across nodes can tell. */
 async function confirmOutsideNames({ live, scope }: Pass, tested: Tested[]): Promise<void> {
   const asked = await Promise.all(
-    live.report.cells
-      .filter(
-        ({ question, target }) => question.purpose === "outside-name" && target.kind !== "upstream",
-      )
-      .map(async (cell) => {
-        const own = tested.find(({ node }) => node === cell.node);
-        return own && (await own.paths.isClean(cell)) ? { cell, asker: own.asker } : undefined;
-      }),
+    live.report.cells.filter(isForwardedOutsideName).map(async (cell) => {
+      const own = tested.find(({ node }) => node === cell.node);
+      return own && (await own.paths.isClean(cell)) ? { cell, asker: own.asker } : undefined;
+    }),
   );
   const failed = sum(defined(asked), ({ cell }) => failedIn(cell));
   if (failed === 0) return;
